@@ -1,0 +1,1 @@
+"""The baselines and PairFirst; installed as `ece_baselines`."""

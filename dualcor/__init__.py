@@ -1,0 +1,1 @@
+"""DualCor (Cui et al., COLING 2022)."""

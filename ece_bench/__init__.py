@@ -1,0 +1,1 @@
+"""ECE-Bench: a benchmark for Event Causality Extraction."""

@@ -1,0 +1,32 @@
+"""Typed settings, in which a mistyped key is an error with a suggestion."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from ece_bench.errors import InputError, unknown_name
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_for_unknown_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(str(unknown_name("key", str(key), cls.model_fields)))
+        return values
+
+    @classmethod
+    def parse(cls, values: Any, source: str) -> Self:
+        """Validate `values`; any problem becomes one InputError that names `source`."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problems = (
+                (".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, "))
+                for problem in error.errors()
+            )
+            listed = "; ".join(f"{key}: {cause}" if key else cause for key, cause in problems)
+            raise InputError(f"{source}: {listed}") from None

@@ -1,0 +1,1 @@
+"""Experiments, profiles and published figures, as YAML; installed as `ece_experiments`."""

@@ -1,0 +1,18 @@
+description: An ensemble of compact models. The record on a CPU.
+first_segment: true
+encoder:
+  kind: frozen
+  layers: [-5, -3, -1]
+  width: 256
+  input_dropout: 0.2
+  dropout: 0.15
+training:
+  epochs: 12
+  members: 5
+  min_steps: 600
+  batch_size: 16
+  learning_rate: 1.5e-3
+  warmup: 0.06
+  weight_decay: 0.01
+  clip_norm: 5
+  thresholds: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6]
