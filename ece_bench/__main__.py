@@ -1,0 +1,3 @@
+from ece_bench.cli.app import main
+
+main()
