@@ -1,0 +1,36 @@
+"""What the speed benchmark stores, and Table 4 is made from."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+SPEED_FILE = "speed.json"
+
+
+class Rates(BaseModel):
+    """Sentences a second."""
+
+    training: float
+    inference: float
+
+
+class SpeedRow(BaseModel):
+    # A model's name; `dualcor-literal` is the paper's recipe taken literally.
+    model: str
+    profile: str
+    precision: str
+    parameters: int
+    measured: Rates
+    # The profile's encoder alone, making the same passes over the same tokens.
+    bare_encoder: Rates
+    peak_memory_mb: float
+
+
+class SpeedRecord(BaseModel):
+    format_version: int = 1
+    dataset: str
+    synthetic: bool
+    texts: int
+    hardware: dict[str, Any]
+    versions: dict[str, str]
+    rows: list[SpeedRow]
