@@ -1,0 +1,179 @@
+"""A saved model: the adapter's own files, and a manifest that says how to rebuild it."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from ece_bench.adapter import Adapter, Context, Persistent
+from ece_bench.errors import InputError
+from ece_bench.profile import Profile
+from ece_bench.registry import ModelEntry, declared_version, load_model, model_names
+from ece_bench.runner.record import CHECKPOINT_FOLDER
+from ece_bench.schema import Labels, Language
+from ece_bench.settings import Settings
+
+FORMAT_VERSION = 1
+MANIFEST_FILE = "checkpoint.json"
+
+
+class Manifest(Settings):
+    format_version: int = FORMAT_VERSION
+    adapter: str
+    adapter_class: str
+    adapter_version: str
+    settings: dict[str, Any]
+    profile: Profile
+    labels: Labels
+    language: Language
+    seed: int
+    # The SHA-256 of each of the adapter's files, and of this manifest's other fields.
+    files: dict[str, str]
+    checksum: str = ""
+
+    def context(self, device: str = "cpu") -> Context:
+        """Without a cache folder, so that users' texts never reach the disk."""
+        return Context(self.labels, self.language, self.profile, self.seed, device)
+
+
+def save_checkpoint(
+    entry: ModelEntry,
+    settings: dict[str, Any],
+    context: Context,
+    adapter: Adapter,
+    folder: str | Path,
+) -> None:
+    """Write a whole checkpoint or none. An older one is replaced; files beside it are kept."""
+    if not isinstance(adapter, Persistent):
+        raise InputError(f"Model {entry.name!r} cannot be saved: it has no save and load.")
+    folder = Path(folder).resolve()
+    kept = files_to_keep(folder)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as staging:
+        new, old = Path(staging, "new"), Path(staging, "old")
+        new.mkdir()
+        adapter.save(new)
+        fields = Manifest(
+            adapter=entry.identity,
+            adapter_class=entry.cls.__name__,
+            adapter_version=declared_version(entry.cls),
+            settings=entry.configure(settings).model_dump(mode="json"),
+            profile=context.profile,
+            labels=context.labels,
+            language=context.language,
+            seed=context.seed,
+            files={name: _sha256(new / name) for name in _files_in(new)},
+        ).model_dump(mode="json")
+        fields["checksum"] = _checksum(fields)
+        content = json.dumps(fields, ensure_ascii=False, indent=1)
+        (new / MANIFEST_FILE).write_text(content + "\n", encoding="utf-8")
+        for name in set(kept) - set(_files_in(new)):
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(folder / name, new / name)
+        try:
+            if folder.exists():
+                folder.rename(old)
+            new.rename(folder)
+        finally:
+            if old.exists() and not folder.exists():
+                old.rename(folder)
+
+
+def files_to_keep(folder: Path) -> list[str]:
+    """What lies beside the checkpoint in `folder`, such as a model card.
+
+    A folder that is neither new, empty nor a checkpoint is refused.
+    """
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return []
+    if not (folder / MANIFEST_FILE).is_file():
+        raise InputError(f"{folder}: exists and is not a checkpoint. Name a new or empty folder.")
+    replaced = {MANIFEST_FILE, *read_manifest(folder).files}
+    return [name for name in _files_in(folder) if name not in replaced]
+
+
+def load_checkpoint(folder: str | Path, device: str = "cpu", adapter: str | None = None) -> Adapter:
+    """The model saved in a checkpoint or cell folder.
+
+    A checkpoint is data: unless its model is registered, `adapter` must name the code to run.
+    """
+    folder = _locate(Path(folder))
+    manifest = read_manifest(folder)
+    for name, digest in manifest.files.items():
+        if not (folder / name).is_file():
+            raise InputError(f"{folder}: damaged checkpoint: {name} is missing.")
+        if _sha256(folder / name) != digest:
+            raise InputError(f"{folder}: damaged checkpoint: {name} does not match its checksum.")
+    model = _entry_for(manifest, adapter, folder).build(manifest.settings, manifest.context(device))
+    if not isinstance(model, Persistent):
+        raise InputError(f"Model {adapter or manifest.adapter!r} has no save and load.")
+    model.load(folder)
+    return model
+
+
+def read_manifest(folder: str | Path) -> Manifest:
+    """What a checkpoint says of itself. No model is imported."""
+    path = _locate(Path(folder)) / MANIFEST_FILE
+    damaged = f"{path}: damaged checkpoint"
+    try:
+        fields = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{damaged}: not valid JSON ({error}).") from None
+    version = fields.get("format_version") if isinstance(fields, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"{path}: checkpoint format version {version} is newer than this ECE-Bench reads "
+            f"({FORMAT_VERSION}). Upgrade ECE-Bench."
+        )
+    manifest = Manifest.parse(fields, damaged)
+    if manifest.checksum != _checksum(fields):
+        raise InputError(f"{damaged}: its labels or settings do not match their checksum.")
+    if any(Path(name).is_absolute() or ".." in Path(name).parts for name in manifest.files):
+        raise InputError(f"{damaged}: it lists a file outside its folder.")
+    return manifest
+
+
+def _locate(folder: Path) -> Path:
+    for candidate in (folder, folder / CHECKPOINT_FOLDER):
+        if (candidate / MANIFEST_FILE).is_file():
+            return candidate
+    raise InputError(
+        f"{folder}: no checkpoint here. Name a folder that holds {MANIFEST_FILE}, or a cell "
+        "(.../seed-0) that holds one."
+    )
+
+
+def _entry_for(manifest: Manifest, adapter: str | None, folder: Path) -> ModelEntry:
+    made_by = f"{folder}: this checkpoint was made by {manifest.adapter!r}"
+    if adapter is None and manifest.adapter not in model_names():
+        raise InputError(
+            f"{made_by}, which is not a registered model. If you trust that code, name it with "
+            "--adapter file.py:Class or --adapter module:Class."
+        )
+    entry = load_model(adapter or manifest.adapter)
+    if adapter and entry.cls.__name__ != manifest.adapter_class:
+        raise InputError(f"{made_by}, not by {adapter!r}.")
+    if declared_version(entry.cls) != manifest.adapter_version:
+        raise InputError(
+            f"{made_by} version {manifest.adapter_version}, and the code is at version "
+            f"{declared_version(entry.cls)}. Train it again."
+        )
+    return entry
+
+
+def _files_in(folder: Path) -> list[str]:
+    return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _checksum(fields: dict[str, Any]) -> str:
+    # An encoder's folder may move; the adapter's `load` checks that it is still the same encoder.
+    encoder = fields["profile"]["encoder"] | {"name": None}
+    covered = fields | {"checksum": None, "profile": fields["profile"] | {"encoder": encoder}}
+    return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,156 @@
+"""From a name, `module:Class` or `file.py:Class` to its adapter, importing only that one."""
+
+import hashlib
+import importlib
+import inspect
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.machinery import SourceFileLoader
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ece_bench.adapter import Adapter, Context
+from ece_bench.errors import InputError, unknown_name
+from ece_bench.settings import Settings
+
+ENTRY_POINT_GROUP = "ece_bench.models"
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    # Short, for rows and folders.
+    name: str
+    # What stored cells are matched by. Neither holds a path of this machine.
+    identity: str
+    version: str
+    cls: type
+
+    def configure(self, values: dict[str, Any]) -> Settings:
+        """The model's typed config; unknown keys are errors."""
+        return getattr(self.cls, "Config", Settings).parse(values, f"Settings of {self.name}")
+
+    def build(self, values: dict[str, Any], context: Context) -> Adapter:
+        config = self.configure(values)
+        return self.cls(config, context) if _has_constructor(self.cls) else self.cls()
+
+
+def model_names() -> list[str]:
+    """The registered names. No model is imported."""
+    return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
+
+
+def load_model(spec: str | type) -> ModelEntry:
+    """The model that `spec` names; an adapter class itself will do too."""
+    if isinstance(spec, type):
+        return _unregistered(spec, spec.__module__, spec.__name__)
+    source, colon, class_name = spec.rpartition(":")
+    if spec.endswith(".py") or (colon and not (source and class_name.isidentifier())):
+        raise InputError(f"Model {spec!r} is not of the form file.py:Class or module:Class.")
+    if not colon:
+        return _registered(spec)
+    if source.endswith(".py"):
+        path = Path(source).expanduser()
+        if not path.is_file():
+            raise InputError(f"Model {spec!r}: there is no file {source}.")
+        code = path.read_bytes()
+        digest = hashlib.sha256(code).hexdigest()
+        with _importing(spec):
+            module = _import_file(path.resolve(), code, digest)
+        return _unregistered(_class_in(module, class_name), path.name, class_name, digest)
+    _search_last(Path.cwd())
+    with _importing(spec):
+        module = importlib.import_module(source)
+    return _unregistered(_class_in(module, class_name), source, class_name)
+
+
+def declared_version(cls: type) -> str:
+    return str(getattr(cls, "version", "1"))
+
+
+def _registered(name: str) -> ModelEntry:
+    points = {point.value: point for point in entry_points(group=ENTRY_POINT_GROUP, name=name)}
+    if not points:
+        raise unknown_name("model", name, model_names())
+    if len(points) > 1:
+        rivals = " or ".join(sorted(points))
+        raise InputError(f"Several packages register the model {name!r}. Name one: {rivals}.")
+    (point,) = points.values()
+    with _importing(name):
+        cls = point.load()
+    _check_interface(cls, name)
+    return ModelEntry(name, name, declared_version(cls), cls)
+
+
+def _unregistered(cls: type, source: str, class_name: str, digest: str = "") -> ModelEntry:
+    identity = f"{source}:{class_name}"
+    _check_interface(cls, identity)
+    name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", class_name).lower().strip("-")
+    # A user's `Linear` must not pass for the benchmark's in a table.
+    if name in model_names():
+        name = f"custom-{name}"
+    return ModelEntry(name, identity, digest or declared_version(cls), cls)
+
+
+@contextmanager
+def _importing(spec: str) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        modules = [frame for frame in frames if frame.name == "<module>"]
+        place = f" ({modules[-1].filename}, line {modules[-1].lineno})" if modules else ""
+        cause = f"{type(error).__name__}: {error}{place}"
+        raise InputError(f"Model {spec!r} failed to import: {cause}") from error
+
+
+def _search_last(folder: Path) -> None:
+    """Let a user's model import its neighbours, without their shadowing installed packages."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _import_file(path: Path, code: bytes, digest: str) -> ModuleType:
+    name = f"{path.stem.replace('.', '_')}_{digest[:12]}"
+    if getattr(sys.modules.get(name), "__file__", None) == str(path):
+        return sys.modules[name]
+    _search_last(path.parent)
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    try:
+        # The bytes that were hashed are the ones that run; cached bytecode can be stale.
+        exec(SourceFileLoader(name, str(path)).source_to_code(code, str(path)), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
+
+
+def _class_in(module: ModuleType, class_name: str) -> type:
+    if not hasattr(module, class_name):
+        classes = [name for name, value in vars(module).items() if isinstance(value, type)]
+        source = getattr(module, "__file__", None) or module.__name__
+        raise InputError(f"{source}: {unknown_name('class', class_name, classes)}")
+    return getattr(module, class_name)
+
+
+def _has_constructor(cls: Any) -> bool:
+    return cls.__init__ is not object.__init__
+
+
+def _check_interface(cls: Any, spec: str) -> None:
+    if not (isinstance(cls, type) and issubclass(cls, Adapter)):
+        raise InputError(f"Model {spec!r} must be a class with fit(train, dev) and predict(texts).")
+    config = getattr(cls, "Config", Settings)
+    if not (isinstance(config, type) and issubclass(config, Settings)):
+        raise InputError(f"Model {spec!r}: Config must subclass ece_bench.settings.Settings.")
+    if _has_constructor(cls):
+        try:
+            inspect.signature(cls).bind("config", "context")
+        except TypeError:
+            raise InputError(f"Model {spec!r}: __init__ must take (config, context).") from None
