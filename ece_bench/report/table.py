@@ -1,0 +1,81 @@
+"""The one table model. It holds plain text; each renderer escapes that for its format."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    is_number: bool = False
+    deviation: str = ""
+    bold: bool = False
+    significant: bool = False
+    remark: str = ""
+
+    @property
+    def suffix(self) -> str:
+        """What follows the text."""
+        deviation = f" ± {self.deviation}" if self.deviation else ""
+        remark = f" ({self.remark})" if self.remark else ""
+        return deviation + ("†" if self.significant else "") + remark
+
+
+BLANK = Entry("")
+NOT_RUN = Entry("not run")
+# For a figure that does not exist, such as a score on no texts.
+NO_VALUE = Entry("n/a")
+
+
+def number(value: float | None, style: str = ".2f", remark: str = "") -> Entry:
+    if value is None:
+        return NO_VALUE
+    return Entry(format(value, style), is_number=True, remark=remark)
+
+
+@dataclass(frozen=True)
+class Column:
+    label: str
+    # The heading that neighbouring columns share.
+    over: str = ""
+    is_text: bool = False
+
+    @property
+    def heading(self) -> str:
+        return f"{self.over} {self.label}".strip()
+
+
+@dataclass(frozen=True)
+class Section:
+    """Rows that belong together. A row may stop short of the last column."""
+
+    title: str
+    rows: Sequence[Sequence[Entry]]
+
+
+@dataclass(frozen=True)
+class Table:
+    # Safe as a file name, a LaTeX label and an HTML id.
+    name: str
+    title: str
+    columns: Sequence[Column]
+    sections: Sequence[Section]
+    # Where the figures come from: experiment, dataset, profile, split, scorer, seeds.
+    facts: Mapping[str, str] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+
+    @property
+    def source(self) -> str:
+        return " ".join(f"{key.capitalize()}: {value}." for key, value in self.facts.items())
+
+    def body(self) -> list[tuple[str, list[list[Entry]]]]:
+        """Titles and full-width rows of the sections that have rows. A lone one has no title."""
+        sections = [section for section in self.sections if section.rows]
+        width = len(self.columns)
+        return [
+            (
+                section.title if len(sections) > 1 else "",
+                [[*row, *[BLANK] * (width - len(row))] for row in section.rows],
+            )
+            for section in sections
+        ]

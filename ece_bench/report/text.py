@@ -1,0 +1,54 @@
+"""Tables as plain text and as markdown."""
+
+import re
+from collections.abc import Callable
+
+from tabulate import tabulate
+
+from ece_bench.cli.terminal import printable
+from ece_bench.report.table import Entry, Table
+
+_MARKUP = re.compile(r"[\\`*\[\]|~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def to_plain(table: Table) -> str:
+    grid = _grid(table, "simple", lambda e: one_line(e.text + e.suffix), lambda t: f"{t}:")
+    return "\n".join(
+        [one_line(f"{table.title}. {table.source}"), grid, *map(one_line, table.notes)]
+    )
+
+
+def to_markdown(table: Table) -> str:
+    def show(entry: Entry) -> str:
+        text = escape_markdown(entry.text)
+        return (f"**{text}**" if entry.bold else text) + escape_markdown(f".{entry.suffix}")[1:]
+
+    blocks = [
+        f"### {escape_markdown(table.title)}",
+        escape_markdown(table.source),
+        _grid(table, "pipe", show, lambda title: f"*{title}*"),
+        escape_markdown(" ".join(table.notes)),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def escape_markdown(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)
+
+
+def _grid(
+    table: Table, style: str, show: Callable[[Entry], str], heading: Callable[[str], str]
+) -> str:
+    lines = []
+    for title, rows in table.body():
+        if title:
+            lines.append([heading(title), *[""] * (len(table.columns) - 1)])
+        lines += [[show(entry) for entry in row] for row in rows]
+    headers = [show(Entry(column.heading)) for column in table.columns]
+    # Parsing numbers would turn 1.20 into 1.2, and a model named 1e5 into 100000.
+    return tabulate(lines, headers, tablefmt=style, disable_numparse=True)
