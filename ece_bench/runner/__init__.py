@@ -1,0 +1,1 @@
+"""Experiments, cells, the results folder, and the local and Slurm executors."""

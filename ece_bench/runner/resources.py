@@ -1,0 +1,88 @@
+"""How many workers a machine takes, and which device and threads each one gets."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from loky import cpu_count
+
+from ece_bench.errors import InputError
+
+# What one worker may need, in memory or on a card, by the kind of its encoder.
+WORKER_GB = {"finetuned": 8, "frozen": 3, "scratch": 1}
+MOST_WORKERS_A_CARD = 4
+_LIST_GPUS = (
+    "from torch import cuda\n"
+    "print(*(cuda.get_device_properties(i).total_memory for i in range(cuda.device_count())))"
+)
+
+
+class Slot(NamedTuple):
+    device: str
+    threads: int
+
+
+def usable_cores() -> int:
+    """Within CPU affinity and a container's quota."""
+    return cpu_count()
+
+
+def memory_gb() -> float:
+    size = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    with suppress(OSError, ValueError):  # no container, or "max"
+        size = min(size, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return size / 2**30
+
+
+def check_device(device: str) -> None:
+    if not re.fullmatch(r"auto|cpu|cuda|cuda:\d+(,cuda:\d+)*", device):
+        raise InputError(f"--device {device!r}: expected auto, cpu, cuda or cuda:0,cuda:1,...")
+
+
+def find_gpus(device: str) -> dict[str, float]:
+    """The cards that `--device` stands for, each with its memory in GB."""
+    if device == "cpu" or (device == "auto" and not shutil.which("nvidia-smi")):
+        return {}
+    # Asked in another process, so that the runner holds no memory on a card.
+    asked = subprocess.run([sys.executable, "-Pc", _LIST_GPUS], capture_output=True, text=True)
+    cards = {f"cuda:{i}": int(size) / 2**30 for i, size in enumerate(asked.stdout.split())}
+    if device == "auto" or (device == "cuda" and cards):
+        return cards
+    if not set(device.split(",")) <= set(cards):
+        raise InputError(f"--device {device}: torch finds {', '.join(cards) or 'no GPU'} here.")
+    return {name: cards[name] for name in device.split(",")}
+
+
+def assign_slots(
+    kind: str,
+    *,
+    cores: int,
+    memory: float,
+    gpus: dict[str, float],
+    jobs: int | None = None,
+    threads: int | None = None,
+) -> Sequence[Slot]:
+    """One slot for each worker.
+
+    Float sums depend on the thread count, so it follows from the machine and the profile alone,
+    never from `jobs` or the cells that are left.
+    """
+    fitting = max(1, min(cores, int(memory // WORKER_GB[kind])))
+    if threads is None:
+        # Only fine-tuning gains from the cores that memory leaves idle.
+        threads = cores // fitting if kind == "finetuned" and not gpus else 1
+    most = max(1, min(fitting, cores // threads))
+    room = {
+        card: min(MOST_WORKERS_A_CARD, max(1, int(size // WORKER_GB[kind])))
+        for card, size in gpus.items()
+    }
+    turns = range(MOST_WORKERS_A_CARD)
+    devices = [card for turn in turns for card in room if turn < room[card]] or ["cpu"] * most
+    count = jobs or min(most, len(devices))
+    return [Slot(devices[index % len(devices)], threads) for index in range(count)]
