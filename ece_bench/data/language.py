@@ -1,0 +1,35 @@
+"""Whether text is written with spaces, and what follows for finding a word in it."""
+
+import re
+from collections.abc import Iterable
+
+from ece_bench.schema import Language
+
+# Thai, Lao, kana and the Han blocks.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_SPACED_WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+")
+_INSIDE_WORD = re.compile(rf"(?<=[^\W_{_UNSPACED}])[^\W_{_UNSPACED}]")
+
+
+def language_of(text: str) -> Language:
+    characters = sum(map(len, _UNSPACED_RUN.findall(text)))
+    return "zh" if characters and characters >= len(_SPACED_WORD.findall(text)) else "en"
+
+
+def majority_language(texts: Iterable[str]) -> Language:
+    languages = [language_of(text) for text in texts]
+    return "zh" if languages.count("zh") > languages.count("en") else "en"
+
+
+def first_occurrence(argument: str, text: str) -> int:
+    """Where `argument` first stands as whole words ("oil" is not in "soil"), or -1.
+
+    Chinese text runs Latin names together ("PE" in "LLDPE"), so there a part will do as well.
+    """
+    first = start = text.find(argument)
+    while start >= 0:
+        if not (_INSIDE_WORD.match(text, start) or _INSIDE_WORD.match(text, start + len(argument))):
+            return start
+        start = text.find(argument, start + 1)
+    return first if first >= 0 and language_of(text) == "zh" else -1
