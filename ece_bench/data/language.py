@@ -1,7 +1,6 @@
 """Whether text is written with spaces, and what follows for finding a word in it."""
 
 import re
-from collections.abc import Iterable
 
 from ece_bench.schema import Language
 
@@ -15,11 +14,6 @@ _INSIDE_WORD = re.compile(rf"(?<=[^\W_{_UNSPACED}])[^\W_{_UNSPACED}]")
 def language_of(text: str) -> Language:
     characters = sum(map(len, _UNSPACED_RUN.findall(text)))
     return "zh" if characters and characters >= len(_SPACED_WORD.findall(text)) else "en"
-
-
-def majority_language(texts: Iterable[str]) -> Language:
-    languages = [language_of(text) for text in texts]
-    return "zh" if languages.count("zh") > languages.count("en") else "en"
 
 
 def first_occurrence(argument: str, text: str) -> int:
