@@ -19,7 +19,6 @@ PRF = ("P", "R", "F1")
 METRIC_NAMES = [metric.upper() for metric in METRICS]
 # Places in an array of scores.
 F1 = 2
-EAE = METRICS.index("eae")
 ECE = METRICS.index("ece")
 
 
@@ -49,31 +48,38 @@ def model_table(
     figures: Sequence[Column],
     entries: Callable[[Row], list[Entry]],
     notes: Sequence[str] = (),
-    best_in_bold: bool = False,
+    bold: bool = False,
 ) -> Table:
-    """Model, seed count and `entries(row)`, with the paper's rows apart from the others."""
+    """One line for each row of the group. With `bold`, higher is better in every column."""
     filled = {row.name: entries(row) for row in group.run}
-    if best_in_bold and len(filled) > 1:
+    if bold and len(filled) > 1:
         _embolden_best(filled.values())
         _embolden_best([filled[row.name] for row in group.run if row.in_paper])
         notes = [*notes, BOLD_NOTE]
-
-    def section(title: str, in_paper: bool) -> Section:
-        rows = [
-            [Entry(row.label), number(len(row.cells), "d"), *filled.get(row.name, [NOT_RUN])]
-            for row in group.rows
-            if row.in_paper == in_paper
-        ]
-        return Section(title, rows)
-
     return Table(
         f"{group.name}-{kind}",
         title,
         [MODEL, SEEDS, *figures],
-        [section(PAPER_SECTION, True), section(OTHER_SECTION, False)],
+        model_sections(group, lambda row: [filled[row.name]]),
         group.facts(scorer),
         [*notes, *group.notes],
     )
+
+
+def model_sections(group: Group, lines: Callable[[Row], list[list[Entry]]]) -> list[Section]:
+    """Model, seed count and each of `lines(row)`, with the paper's rows apart from the others."""
+    return [
+        Section(
+            title,
+            [
+                [Entry(row.label), number(len(row.cells), "d"), *line]
+                for row in group.rows
+                if row.in_paper == in_paper
+                for line in (lines(row) if row.cells else [[NOT_RUN]])
+            ],
+        )
+        for title, in_paper in ((PAPER_SECTION, True), (OTHER_SECTION, False))
+    ]
 
 
 def _embolden_best(rows: Collection[list[Entry]]) -> None:

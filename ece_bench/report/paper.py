@@ -17,6 +17,19 @@ SCORE_TABLES = {
 }
 SPEED_TABLE = 4
 SUBSET_TABLE = 6
+TITLES = {
+    1: "Overall results",
+    2: "Ablation on dev",
+    4: "Parameters and speed",
+    5: "Encoders",
+    6: "ECE on Single and Multi texts",
+    7: "Ablation on test",
+}
+
+
+def is_main(experiment: str, split: str) -> bool:
+    """Whether these results are the counterpart of Tables 1 and 6 and Figure 4."""
+    return SCORE_TABLES.get((experiment, split)) == 1
 
 
 @cache

@@ -15,7 +15,7 @@ from ece_bench.errors import InputError
 from ece_bench.metrics import METRICS, precision_recall_f1
 from ece_bench.report import paper
 from ece_bench.runner.record import DataRecord, RunRecord
-from ece_bench.runner.store import StoredCell
+from ece_bench.runner.store import StoredCell, read_cells
 
 OWN_MODEL = "pair-first"
 
@@ -39,10 +39,6 @@ class Row:
         return [cell.record for cell in self.cells]
 
     @property
-    def seeds(self) -> list[int]:
-        return [record.seed for record in self.records]
-
-    @property
     def adapter(self) -> str:
         return self.records[0].config.adapter if self.cells else self.name
 
@@ -63,13 +59,14 @@ class Row:
     def on(self, split: str) -> "Row":
         return Row(self.name, tuple(c for c in self.cells if split in c.record.scores))
 
+    def totals(self, split: str, scorer: str) -> np.ndarray:
+        """[seeds, metrics, (tp, fp, fn)]"""
+        by_seed = [record.scores[split][scorer] for record in self.records]
+        return np.array([[[s[m][k] for k in ("tp", "fp", "fn")] for m in METRICS] for s in by_seed])
+
     def scores(self, split: str, scorer: str) -> np.ndarray:
         """[seeds, metrics, (precision, recall, F1)]"""
-        totals = [
-            [[r.scores[split][scorer][m][k] for k in ("tp", "fp", "fn")] for m in METRICS]
-            for r in self.records
-        ]
-        return precision_recall_f1(np.array(totals))
+        return precision_recall_f1(self.totals(split, scorer))
 
 
 @dataclass(frozen=True)
@@ -186,25 +183,20 @@ def _profile_notes(rows: Sequence[Row]) -> Iterator[str]:
 
 
 def _named(groups: list[Group]) -> list[Group]:
-    """Names are `experiment-profile`, with the dataset and the folder where that is ambiguous."""
+    """Names are `folder-profile`, with parent folders and the dataset where that is ambiguous."""
     taken: Counter[str] = Counter()
     named = []
     for group in groups:
-        alike = [g for g in groups if g.experiment == group.experiment]
-        experiment = group.experiment
-        if any(other.folder != group.folder for other in alike):
-            root = os.path.commonpath([other.folder.parent for other in alike])
-            experiment = group.folder.relative_to(root).as_posix()
-        parts = [experiment, group.profile]
-        if any(other.data.name != group.data.name for other in alike):
-            parts.insert(1, group.data.name)
-        name = "-".join(re.findall(r"[a-z0-9]+", " ".join(parts).lower()))[:120] or "results"
+        alike = [other for other in groups if other.folder.name == group.folder.name]
+        root = os.path.commonpath([other.folder.parent for other in alike])
+        folder = group.folder.relative_to(root).as_posix()
+        several_datasets = any(other.data.name != group.data.name for other in alike)
+        words = f"{folder} {group.data.name if several_datasets else ''} {group.profile}"
+        name = "-".join(re.findall(r"[a-z0-9]+", words.lower()))[:120] or "results"
         taken[name] += 1
         name += f".{taken[name]}" if taken[name] > 1 else ""
-        notes = group.notes
-        if experiment != group.experiment:
-            notes = (f"From the folder {experiment}.", *notes)
-        named.append(replace(group, name=name, notes=notes))
+        notes = [f"From the folder {folder}."] if "/" in folder else []
+        named.append(replace(group, name=name, notes=(*notes, *group.notes)))
     return named
 
 
@@ -224,3 +216,9 @@ def _differing(settings: Sequence[Mapping[str, Any]]) -> list[str]:
         for key in keys
         if any(each.get(key, absent) != settings[0].get(key, absent) for each in settings)
     ]
+
+
+def read_groups(folder: Path) -> list[Group]:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder. `ece-bench run` makes one.")
+    return group_cells(read_cells(folder))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Entry:
 
     @property
     def suffix(self) -> str:
-        """What follows the text."""
+        """What follows the text. It never holds a user's words."""
         deviation = f" ± {self.deviation}" if self.deviation else ""
         remark = f" ({self.remark})" if self.remark else ""
         return deviation + ("†" if self.significant else "") + remark
@@ -53,6 +54,10 @@ class Section:
     rows: Sequence[Sequence[Entry]]
 
 
+def describe(facts: Mapping[str, str]) -> str:
+    return " ".join(f"{key.capitalize()}: {value}." for key, value in facts.items())
+
+
 @dataclass(frozen=True)
 class Table:
     # Safe as a file name, a LaTeX label and an HTML id.
@@ -66,7 +71,15 @@ class Table:
 
     @property
     def source(self) -> str:
-        return " ".join(f"{key.capitalize()}: {value}." for key, value in self.facts.items())
+        return describe(self.facts)
+
+    @property
+    def is_grouped(self) -> bool:
+        return any(column.over for column in self.columns)
+
+    def spans(self) -> list[tuple[str, int]]:
+        """The upper headings, and how many columns each covers."""
+        return [(over, len(list(run))) for over, run in groupby(c.over for c in self.columns)]
 
     def body(self) -> list[tuple[str, list[list[Entry]]]]:
         """Titles and full-width rows of the sections that have rows. A lone one has no title."""

@@ -1,5 +1,6 @@
 """Tables as plain text and as markdown."""
 
+import html
 import re
 from collections.abc import Callable
 
@@ -8,8 +9,9 @@ from tabulate import tabulate
 from ece_bench.cli.terminal import printable
 from ece_bench.report.table import Entry, Table
 
-_MARKUP = re.compile(r"[\\`*\[\]|~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_MARKUP = re.compile(r"[\\`*\[\]|~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
+# Before a space, & and < start nothing.
+_HTML = re.compile(r"[&<](?! )|>")
 
 
 def one_line(text: str) -> str:
@@ -26,7 +28,7 @@ def to_plain(table: Table) -> str:
 def to_markdown(table: Table) -> str:
     def show(entry: Entry) -> str:
         text = escape_markdown(entry.text)
-        return (f"**{text}**" if entry.bold else text) + escape_markdown(f".{entry.suffix}")[1:]
+        return (f"**{text}**" if entry.bold else text) + entry.suffix
 
     blocks = [
         f"### {escape_markdown(table.title)}",
@@ -38,7 +40,8 @@ def to_markdown(table: Table) -> str:
 
 
 def escape_markdown(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)
+    escaped = _MARKUP.sub(r"\\\g<0>", one_line(text))
+    return _HTML.sub(lambda match: html.escape(match[0]), escaped)
 
 
 def _grid(

@@ -1,0 +1,26 @@
+"""`ece-bench compare`"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    a: Annotated[Path, typer.Argument(help="One model's results folder, or a prediction file.")],
+    b: Annotated[Path, typer.Argument(help="Another.")],
+    dataset: Annotated[
+        str | None, typer.Option(help="The dataset of prediction files, if not ece-ccks.")
+    ] = None,
+    split: Annotated[str | None, typer.Option(help="test (the default) or dev.")] = None,
+    gold: Annotated[Path | None, typer.Option(help="A gold file, in place of a dataset.")] = None,
+    scorer: Annotated[str, typer.Option(help="strict or released.")] = "strict",
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Significance between two systems."""
+    from ece_bench.report import compare
+    from ece_bench.report.text import to_plain
+
+    result = compare(a, b, dataset=dataset, split=split, gold_file=gold, scorer=scorer)
+    print(json.dumps(result.as_dict(), indent=2) if as_json else to_plain(result.table()))

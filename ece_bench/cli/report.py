@@ -1,0 +1,52 @@
+"""`ece-bench report`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ece_bench.cli.terminal import printable, stderr
+from ece_bench.errors import InputError
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")] = Path(
+        "results"
+    ),
+    formats: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--format", help="markdown (the default), latex, csv or html. With --out, repeatable."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write a file for each table and figure into this folder.")
+    ] = None,
+    scorer: Annotated[str, typer.Option(help="strict or released.")] = "strict",
+    reference: Annotated[
+        str | None, typer.Option(help="The model to test the others against, if not dualcor.")
+    ] = None,
+    texts: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DATASET",
+            help="Put this dataset's test texts, with gold and predicted pairs, on the HTML page.",
+        ),
+    ] = None,
+) -> None:
+    """Tables and figures from stored results."""
+    from ece_bench.report import build_report, render_report, write_report
+
+    formats = formats or ["markdown"]
+    if out is None and len(formats) > 1:
+        raise InputError("Several formats need --out DIR.")
+    chapters = build_report(folder, scorer, reference)
+    if out is None:
+        # The same bytes, whatever the locale.
+        sys.stdout.buffer.write(render_report(chapters, formats[0], texts).encode())
+        sys.stdout.flush()
+    else:
+        written = write_report(chapters, out, formats, texts)
+        files = written[0] if len(written) == 1 else f"{len(written)} files to {out}"
+        stderr.print(printable(f"Wrote {files}"), soft_wrap=True)

@@ -1,0 +1,52 @@
+"""The data of the page's text browser: test texts, with gold and predicted pairs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ece_bench.data import load_dataset, read_predictions
+from ece_bench.errors import InputError
+from ece_bench.metrics import align
+from ece_bench.report.analysis import Analysis
+from ece_bench.report.build import Chapter
+from ece_bench.report.error_tables import KIND_NAMES
+from ece_bench.report.results import Row
+from ece_bench.runner.record import PREDICTIONS_FILE
+from ece_bench.schema import CausalPair, Example
+
+
+def browser_data(chapters: Sequence[Chapter], name_or_path: str | Path) -> dict[str, Any]:
+    dataset = load_dataset(name_or_path)
+    analyses = [
+        analysis
+        for chapter in chapters
+        if (analysis := chapter.analysis)
+        and (analysis.group.data.checksum, analysis.group.split) == (dataset.checksum, "test")
+    ]
+    if not analyses:
+        raise InputError(f"{name_or_path}: none of these results was tested on this data.")
+    return {
+        "kinds": list(KIND_NAMES.values()),
+        "english": dict(dataset.labels.english),
+        "texts": [{"id": e.id, "text": e.text, "gold": _compact(e.pairs)} for e in dataset.test],
+        "models": [_model(a, row, dataset.test) for a in analyses for row in a.group.run],
+    }
+
+
+def _model(analysis: Analysis, row: Row, examples: Sequence[Example]) -> dict[str, Any]:
+    """The row's lowest seed."""
+    cell = row.cells[0]
+    predicted = align(examples, read_predictions(cell.path / PREDICTIONS_FILE))
+    return {
+        "label": f"{row.label}, seed {cell.record.seed} ({analysis.group.name})",
+        "pairs": [_compact(pairs) for pairs in predicted],
+        "errors": [text.nonzero()[0].tolist() for text in analysis.counts[row.name].errors[0].T],
+    }
+
+
+def _compact(pairs: Sequence[CausalPair]) -> list[Any]:
+    """Pairs as [cause, effect], and an event as [type, [[role, text, start], ...]]."""
+    return [
+        [[e.type, [[a.role, a.text, a.start] for a in e.arguments]] for e in pair.events]
+        for pair in pairs
+    ]

@@ -1,0 +1,108 @@
+"""The significance table: a reference against each other model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ece_bench import stats
+from ece_bench.metrics import METRICS
+from ece_bench.report import layout, paper
+from ece_bench.report.analysis import Analysis
+from ece_bench.report.results import Row
+from ece_bench.report.table import NO_VALUE, NOT_RUN, Column, Entry, Section, Table, number
+
+METRIC = Column("Metric", is_text=True)
+DIFFERENCE = [Column("F1 gap"), *layout.columns(["95% interval"], ["low", "high"])]
+WILCOXON_NOTE = (
+    "Wilcoxon's signed-rank test is exact and two-sided, and pairs the common seeds. A p that "
+    f"says how many seeds it needs had too few to reach {stats.ALPHA}, and is no sign of a tie."
+)
+
+
+def significance_table(analysis: Analysis) -> Table:
+    reference = analysis.reference
+    rows = [row for row in analysis.group.rows if row.name != reference.name]
+    main = [row for row in rows if row.in_paper and row.name in paper.main_models()]
+    rest = [row for row in rows if row not in main]
+    notes = [
+        f"The gap is {reference.label} minus the model, in points of mean F1.",
+        f"The interval and bootstrap p come from {stats.RESAMPLES:,} resamples of texts and seeds.",
+        WILCOXON_NOTE,
+        "Holm's adjustment is made for each metric within two families, over the rows that have "
+        "a p: the models of the paper's Table 1, and all others.",
+    ]
+    if any(len(row.cells) == 1 for row in analysis.group.run):
+        notes.append("The bootstrap needs 2 seeds of both models to see their spread.")
+    return Table(
+        f"{analysis.group.name}-significance",
+        f"Significance against {reference.label}",
+        [
+            layout.MODEL,
+            METRIC,
+            *layout.columns(["Seeds"], ["run", "common"]),
+            *DIFFERENCE,
+            *layout.columns(["Bootstrap", "Wilcoxon"], ["p", "Holm"]),
+        ],
+        [
+            Section(layout.PAPER_SECTION, _family(analysis, main)),
+            Section("Other models", _family(analysis, rest)),
+        ],
+        analysis.group.facts(analysis.scorer),
+        [*notes, *analysis.group.notes],
+    )
+
+
+def difference_entries(difference: stats.Difference) -> list[Entry]:
+    return [number(value, "+z.2f") for value in (difference.mean, difference.low, difference.high)]
+
+
+def p_entry(p: float, remark: str = "") -> Entry:
+    return number(p, ".4f" if p >= 1e-4 else ".1e", remark)
+
+
+def wilcoxon_entry(p: float | None, seeds: int, comparisons: int = 1) -> Entry:
+    needed = stats.seeds_needed(comparisons)
+    if p is None:
+        return replace(NO_VALUE, remark=f"needs {needed} seeds")
+    return p_entry(p, f"needs {needed} seeds" if seeds < needed and p >= stats.ALPHA else "")
+
+
+def _family(analysis: Analysis, rows: Sequence[Row]) -> list[list[Entry]]:
+    tests = {row.name: analysis.differences[row.name] for row in rows if row.cells}
+    # With one seed only texts are resampled, which finds a gap between equal models too often.
+    spread = [row.name for row in rows if min(len(row.cells), len(analysis.reference.cells)) > 1]
+    wilcoxon, bootstrap = {}, {}
+    for metric in METRICS:
+        wilcoxon[metric] = _holm({name: tests[name][metric].wilcoxon_p for name in tests})
+        bootstrap[metric] = _holm({name: tests[name][metric].bootstrap_p for name in spread})
+    lines = []
+    for row in rows:
+        if not row.cells:
+            lines.append([Entry(row.label), Entry("all"), *[number(0, "d")] * 2, NOT_RUN])
+        for metric, test in tests.get(row.name, {}).items():
+            family = wilcoxon[metric]
+            gap, *interval = difference_entries(test)
+            if row.name in spread:
+                resampled = [
+                    *interval,
+                    *map(p_entry, (test.bootstrap_p, bootstrap[metric][row.name])),
+                ]
+            else:
+                resampled = [NO_VALUE] * 4
+            lines.append(
+                [
+                    Entry(row.label),
+                    Entry(metric.upper()),
+                    number(len(row.cells), "d"),
+                    number(test.common_seeds, "d"),
+                    gap,
+                    *resampled,
+                    wilcoxon_entry(test.wilcoxon_p, test.common_seeds),
+                    wilcoxon_entry(family.get(row.name), test.common_seeds, max(1, len(family))),
+                ]
+            )
+    return lines
+
+
+def _holm(p_values: Mapping[str, float | None]) -> dict[str, float]:
+    family = {name: p for name, p in p_values.items() if p is not None}
+    return dict(zip(family, stats.holm(list(family.values())), strict=True))

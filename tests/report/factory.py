@@ -1,0 +1,94 @@
+"""Made-up cells, for testing reports without training."""
+
+import json
+import zlib
+
+import numpy as np
+
+from ece_bench.adapter import Epoch, FitSummary
+from ece_bench.metrics import ERROR_KINDS, summarise
+from ece_bench.runner.config import load_profile
+from ece_bench.runner.record import COUNTS_FILE, RUN_FILE, RunRecord
+from ece_bench.runner.store import folder_name, write_gzip
+
+PROFILE = load_profile("compact").for_language("zh").model_dump(mode="json")
+ENGLISH = {"供给减少": "Supply decrease", "市场价格提升": "Price rise"}
+
+
+def draw_counts(random, chance):
+    """[texts, metrics, (tp, fp, fn)]: a text has 3 gold items, each found with its `chance`."""
+    hits = random.binomial(3, np.clip(chance, 0, 1)[:, None], size=(len(chance), 3))
+    return np.stack([hits, random.binomial(3 - hits, 0.7), 3 - hits], axis=-1)
+
+
+def write_cell(
+    out,
+    model,
+    seed=0,
+    skill=0.5,
+    *,
+    texts=40,
+    experiment="table1",
+    dataset="ece-ccks",
+    splits=("dev", "test"),
+    scorers=("strict", "released"),
+    **changes,
+):
+    """Writes one cell and returns its folder. `changes` go into sections of run.json."""
+    scores, files = {}, {}
+    for split in splits:
+        random = np.random.RandomState(zlib.crc32(f"{model} {seed} {split}".encode()))
+        strict = draw_counts(random, np.full(texts, skill + random.normal(0, 0.01)))
+        released = strict.copy()
+        released[::2, 0, 2] += 1
+        counts = {name: {"strict": strict, "released": released}[name] for name in scorers}
+        scores[split] = {name: summarise(each) for name, each in counts.items()}
+        files[split] = {
+            "ids": [str(text) for text in range(texts)],
+            "gold_pairs": [2 if text % 8 == 0 else 1 for text in range(texts)],
+            "shares_segment_with_train": [text % 5 == 0 for text in range(texts)],
+            "counts": {name: each.reshape(texts, 9).tolist() for name, each in counts.items()},
+            "errors": {
+                kind: [text % (4 * 2**k) == 0 for text in range(texts)]
+                for k, kind in enumerate(ERROR_KINDS)
+            },
+            "confusions": [["供给减少", "市场价格提升", 3 + seed], ["需求", "供给减少", 1]],
+        }
+    curve = [Epoch(epoch=e, loss=1 / e, dev_f1=100 * skill * (1 - 0.5**e)) for e in range(1, 7)]
+    record = {
+        "experiment": experiment,
+        "profile": "compact",
+        "model": model,
+        "seed": seed,
+        "config": {
+            "adapter": "dualcor" if model.startswith("dualcor-") else model,
+            "adapter_version": "1",
+            "settings": {},
+            "profile": PROFILE,
+            "seed": seed,
+        },
+        "data": {"name": dataset, "checksum": "0", "synthetic": False, "english_types": ENGLISH},
+        "versions": {},
+        "hardware": {},
+        "training": FitSummary(parameters=104_000_000, curve=curve).model_dump(),
+        "timings": {
+            "fit_core_seconds": 1200 * skill,
+            "predict_core_seconds": 6,
+            "cache_core_seconds": 0,
+            "wall_seconds": 900,
+            "peak_memory_mb": 800,
+        },
+        "scores": scores,
+    }
+    for section, values in changes.items():
+        record[section] = {**record[section], **values}
+    path = out / folder_name(experiment) / "compact" / folder_name(model) / f"seed-{seed}"
+    path.mkdir(parents=True)
+    (path / RUN_FILE).write_text(RunRecord(**record).model_dump_json(), encoding="utf-8")
+    write_gzip(path / COUNTS_FILE, json.dumps(files).encode())
+    return path
+
+
+def write_row(out, model, seeds, skill=0.5, **options):
+    seeds = range(seeds) if isinstance(seeds, int) else seeds
+    return [write_cell(out, model, seed, skill, **options) for seed in seeds]
