@@ -1,0 +1,16 @@
+"""DualCor as an adapter."""
+
+from dualcor.config import DualCorConfig
+from dualcor.decoding import decode
+from dualcor.model import DualCorNetwork, correlations_of
+from dualcor.tagging import tag_pairs
+from ece_bench.nn import Instance, SchemeAdapter, TokenPair
+
+
+class DualCor(SchemeAdapter):
+    Config = DualCorConfig
+    network = DualCorNetwork
+
+    def through_scheme(self, instance: Instance) -> list[TokenPair]:
+        correlations = correlations_of(self.config)
+        return decode(dict.fromkeys(tag_pairs(instance.pairs, correlations), 1.0), correlations)

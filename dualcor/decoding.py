@@ -1,0 +1,62 @@
+"""The three-step decoding strategy (section 4.2 and appendix A)."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+from dualcor.tagging import CAUSE, EFFECT, INTER, INTRA, Tag
+from ece_bench.nn import Span, TokenEvent, TokenPair
+from ece_bench.nn.spans import decode_spans
+
+# Correlation -> the spans tagged so in one row of one table.
+Row = dict[int, list[Span]]
+
+
+def decode(
+    tags: Mapping[Tag, float], correlations: Sequence[int] = (INTRA, INTER)
+) -> list[TokenPair]:
+    """Pairs from tags and their probabilities. A pair's is the mean of its arguments'."""
+    # Step 1, argument span decoding: each start takes the nearest end of its kind in its row.
+    spans = decode_spans(
+        ((tag.table, tag.type, tag.correlation), tag.role, tag.boundary, tag.token, probability)
+        for tag, probability in tags.items()
+    )
+
+    # Step 2, event structure decoding: the spans of one row make one candidate event.
+    tables: tuple[dict[int, Row], dict[int, Row]] = ({}, {})
+    for (table, event_type, correlation), found in sorted(spans.items()):
+        tables[table].setdefault(event_type, {INTRA: [], INTER: []})[correlation] = found
+
+    # Step 3, causality pair decoding.
+    pairs = []
+    for (cause_type, cause_row), (effect_type, effect_row) in product(
+        tables[CAUSE].items(), tables[EFFECT].items()
+    ):
+        cause = _arguments(cause_row, effect_row, correlations)
+        effect = _arguments(effect_row, cause_row, correlations)
+        if not (cause or effect):
+            continue
+        # A side may be bare only if its row claims no arguments, or else one shared argument
+        # would pair events of different pairs.
+        if (cause_row[INTRA] and effect_row[INTER] and not cause) or (
+            effect_row[INTRA] and cause_row[INTER] and not effect
+        ):
+            continue
+        probability = sum(span.probability for span in cause + effect) / len(cause + effect)
+        pairs.append(
+            TokenPair(TokenEvent(cause_type, cause), TokenEvent(effect_type, effect), probability)
+        )
+    return pairs
+
+
+def _arguments(own: Row, other: Row, correlations: Sequence[int]) -> tuple[Span, ...]:
+    """An event's arguments: those Intra in its own row and Inter in the other table's."""
+    if INTER not in correlations:
+        return tuple(own[INTRA])
+    if INTRA not in correlations:
+        return tuple(other[INTER])
+    confirmed = {span[:3]: span.probability for span in other[INTER]}
+    return tuple(
+        span._replace(probability=min(span.probability, confirmed[span[:3]]))
+        for span in own[INTRA]
+        if span[:3] in confirmed
+    )

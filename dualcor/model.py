@@ -1,0 +1,97 @@
+"""The DualCor network (section 5)."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from dualcor.config import DualCorConfig
+from dualcor.decoding import decode
+from dualcor.grid import GridTable
+from dualcor.tagging import CAUSE, EFFECT, INTER, INTRA, Tag, tag_pairs
+from ece_bench.nn import Batch, Instance, Network, Task, Thresholds, TokenPair
+from ece_bench.nn.losses import sparse_cross_entropy
+from ece_bench.nn.spans import likely_cells
+
+MOST_TAGS = 256
+
+
+def correlations_of(config: DualCorConfig) -> list[int]:
+    return [INTRA] * config.intra + [INTER] * config.inter
+
+
+class DualCorNetwork(Network):
+    thresholds = ("cause", "effect")
+
+    def __init__(self, config: DualCorConfig, task: Task) -> None:
+        super().__init__(config, task)
+        self.correlations = correlations_of(config)
+        self.encoder = task.encoder(types=config.type_aware, shared_prefix=config.shared_prefix)
+        width = self.encoder.width
+        self.type_embeddings = None if config.type_aware else nn.Embedding(task.types, width)
+        base_rate = task.statistics.arguments_per_token / (2 * task.types * task.roles)
+        if config.squared_probability:
+            base_rate **= 0.5
+        tags = len(self.correlations) * task.roles * 2
+        self.tables = nn.ModuleList(
+            GridTable(config, width, tags, base_rate) for _ in (CAUSE, EFFECT)
+        )
+
+    def forward(self, batch: Batch) -> list[Tensor]:
+        """Each table's logits: [texts, tokens, types, correlations, roles, boundaries]."""
+        tokens, types = self.encoder.read(batch)
+        if self.type_embeddings is not None:
+            types = self.type_embeddings.weight.expand(len(batch), -1, -1)
+        fields = (len(self.correlations), self.task.roles, 2)
+        return [table(tokens, types).unflatten(-1, fields) for table in self.tables]
+
+    def loss(self, batch: Batch) -> Tensor:
+        """Equations 5 and 6, with the term for absent tags that the paper leaves out."""
+        positives: tuple[list[tuple[int, ...]], ...] = ([], [])
+        for text, pairs in enumerate(batch.gold):
+            for tag in tag_pairs(pairs, self.correlations):
+                correlation = self.correlations.index(tag.correlation)
+                cell = (text, tag.token, tag.type, correlation, tag.role, tag.boundary)
+                positives[tag.table].append(cell)
+        mask = batch.mask[:, :, None, None, None, None]
+        losses = [
+            sparse_cross_entropy(
+                _logit_of_square(logits) if self.config.squared_probability else logits,
+                cells,
+                batch,
+                mask,
+            )
+            for logits, cells in zip(self(batch), positives, strict=True)
+        ]
+        return losses[CAUSE] + losses[EFFECT]
+
+    def candidates(self, batch: Batch) -> list[dict[Tag, float]]:
+        probabilities = torch.stack(self(batch), 1).float().sigmoid_()
+        probabilities *= batch.mask[:, None, :, None, None, None, None]
+        return [
+            {
+                Tag(table, token, event_type, self.correlations[correlation], role, boundary): p
+                for (table, token, event_type, correlation, role, boundary), p in cells
+            }
+            for cells in likely_cells(probabilities, self.task.floor, MOST_TAGS)
+        ]
+
+    def decode(self, candidates: dict[Tag, float], thresholds: Thresholds) -> list[TokenPair]:
+        tau = thresholds["cause"], thresholds["effect"]
+        tags = {tag: p for tag, p in candidates.items() if p > tau[tag.table]}
+        return decode(tags, self.correlations)
+
+    def average(self, members: Sequence[dict[Tag, float]], instance: Instance) -> dict[Tag, float]:
+        mean: dict[Tag, float] = defaultdict(float)
+        for tags in members:
+            for tag, probability in tags.items():
+                mean[tag] += probability / len(members)
+        return mean
+
+
+def _logit_of_square(logits: Tensor) -> Tensor:
+    """logit(p^2) for p = sigmoid(x): p^2 / (1 - p^2) = e^(2x) / (1 + 2 e^x)."""
+    logits = logits.float()
+    return 2 * logits - functional.softplus(logits + 0.6931471805599453)

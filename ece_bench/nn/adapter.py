@@ -1,0 +1,146 @@
+"""The adapter that gives a Network training, selection on dev, prediction and checkpoints."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import nn
+
+from ece_bench.adapter import BaseAdapter, FitSummary
+from ece_bench.errors import InputError
+from ece_bench.nn.backbone import Backbone
+from ece_bench.nn.inference import Reader, tune_thresholds
+from ece_bench.nn.instances import Instance, TokenPair
+from ece_bench.nn.network import Network
+from ece_bench.nn.task import Task, TrainingStatistics
+from ece_bench.nn.training import seed_torch, train_network
+from ece_bench.nn.training_state import weights_of
+from ece_bench.schema import CausalPair, Example, Text
+from ece_bench.settings import Settings
+
+WEIGHTS_FILE, STATE_FILE = "weights.safetensors", "network.json"
+
+
+class _Stored(Settings):
+    encoder: dict[str, str]
+    statistics: TrainingStatistics
+    summary: FitSummary
+
+
+class NeuralAdapter(BaseAdapter):
+    network: ClassVar[type[Network]]
+    # One trained network, or an ensemble's several.
+    members: list[Network]
+
+    @cached_property
+    def backbone(self) -> Backbone:
+        return Backbone(self.context)
+
+    @property
+    def label_counts(self) -> tuple[int, int]:
+        """Types and roles. A dataset without arguments gets one unused role, so no layer is empty."""
+        return len(self.context.labels.types), max(len(self.context.labels.roles), 1)
+
+    def training_instances(self, examples: Iterable[Example]) -> list[Instance]:
+        aligner = self.backbone.aligner
+        instances = [w for e in examples for w in aligner.instances(e.text, e.pairs)]
+        if not any(instance.pairs for instance in instances):
+            raise InputError("No training text holds a causal pair, so there is nothing to learn.")
+        self.backbone.add_features(instances)
+        return instances
+
+    def new_network(self, statistics: TrainingStatistics, member: int = 0) -> Network:
+        seed_torch(self.context.seed, member, 0)
+        floor = min(self.context.profile.training.thresholds) / 2
+        task = Task(*self.label_counts, statistics, floor, self.backbone.encoder)
+        return self.network(self.config, task).to(self.context.device)
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        settings = self.context.profile.training
+        instances = self.training_instances(train)
+        statistics = TrainingStatistics.of(instances, *self.label_counts)
+        reader = Reader([example.text for example in dev], self.backbone)
+
+        def tune(networks: Sequence[Network]) -> tuple[float, dict[str, float]]:
+            names = self.network.thresholds
+            return tune_thresholds(reader.run(networks), dev, names, settings.thresholds)
+
+        self.members, states = [], []
+        for member in range(settings.members):
+            network = self.new_network(statistics, member)
+            states.append(
+                train_network(network, instances, lambda n: tune([n])[0], self.context, member)
+            )
+            self.members.append(network)
+
+        trained = sum(weight.numel() for weight in nn.ModuleList(self.members).parameters())
+        frozen = self.backbone.frozen.parameters if self.backbone.frozen else 0
+        self.summary = FitSummary(
+            parameters=trained + frozen,
+            trained_parameters=trained,
+            members=settings.members,
+            precision=str(self.backbone.dtype).removeprefix("torch."),
+            thresholds=tune(self.members)[1],
+            curve=tuple(epoch for state in states for epoch in state.curve),
+            cache_core_seconds=self.backbone.cache_core_seconds,
+            resumed_core_seconds=sum(state.resumed_core_seconds for state in states),
+        )
+
+    def predict(self, texts: Sequence[Text]) -> list[list[CausalPair]]:
+        reader = Reader([text.text for text in texts], self.backbone)
+        spent = {"cache_core_seconds": self.backbone.cache_core_seconds}
+        self.summary = self.summary.model_copy(update=spent)
+        found = reader.run(self.members)(self.summary.thresholds)
+        return [
+            pairs if text.text.strip() else [] for text, pairs in zip(texts, found, strict=True)
+        ]
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        save_file(weights_of(nn.ModuleList(self.members)), folder / WEIGHTS_FILE)
+        stored = _Stored(
+            encoder=self.backbone.identity,
+            statistics=self.members[0].task.statistics,
+            summary=self.summary,
+        )
+        (folder / STATE_FILE).write_text(stored.model_dump_json(), encoding="utf-8")
+
+    def load(self, folder: Path) -> None:
+        stored = _Stored.model_validate_json((folder / STATE_FILE).read_bytes())
+        if stored.encoder != self.backbone.identity:
+            raise InputError(
+                f"{folder}: made for another encoder. The weights or vocabulary of "
+                f"{self.context.profile.encoder.name} are not those that it was trained with."
+            )
+        self.summary = stored.summary
+        self.members = [self.new_network(stored.statistics) for _ in range(self.summary.members)]
+        try:
+            nn.ModuleList(self.members).load_state_dict(load_file(folder / WEIGHTS_FILE))
+        except (SafetensorError, RuntimeError) as error:
+            raise InputError(
+                f"{folder / WEIGHTS_FILE}: damaged, or made for another model or encoder."
+            ) from error
+
+
+class SchemeAdapter(NeuralAdapter):
+    """A neural model that can also tell what its tagging scheme loses."""
+
+    def through_scheme(self, instance: Instance) -> Sequence[TokenPair]:
+        """The instance's gold pairs, encoded into the model's targets and decoded again."""
+        raise NotImplementedError
+
+    def round_trip(self, examples: Sequence[Example]) -> list[list[CausalPair]]:
+        aligner = self.backbone.aligner
+        return [
+            aligner.pairs(
+                example.text,
+                [
+                    (w, self.through_scheme(w))
+                    for w in aligner.instances(example.text, example.pairs)
+                ],
+            )
+            for example in examples
+        ]

@@ -1,0 +1,76 @@
+"""Running trained networks over texts, and picking their thresholds on dev."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import torch
+
+from ece_bench.metrics import count_texts, summarise
+from ece_bench.nn.backbone import Backbone
+from ece_bench.nn.batching import Batch, inference_order
+from ece_bench.nn.network import Network, Thresholds
+from ece_bench.nn.precision import autocast
+from ece_bench.schema import CausalPair, Example
+
+CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 8192
+Decode = Callable[[Thresholds], list[list[CausalPair]]]
+
+
+class Reader:
+    """Texts, tokenised once, that networks can be run over."""
+
+    def __init__(self, texts: Sequence[str], backbone: Backbone) -> None:
+        self.texts = texts
+        self.backbone = backbone
+        self.windows = [backbone.aligner.instances(text) for text in texts]
+        self.instances = [window for windows in self.windows for window in windows]
+        backbone.add_features(self.instances)
+
+    def run(self, networks: Sequence[Network]) -> Decode:
+        """Runs the networks, as an ensemble if several; decoding can then be repeated cheaply."""
+        members = [self._candidates(network) for network in networks]
+        network = networks[0]
+        candidates = [
+            network.average(found, instance) if len(found) > 1 else found[0]
+            for instance, *found in zip(self.instances, *members, strict=True)
+        ]
+
+        def decode(thresholds: Thresholds) -> list[list[CausalPair]]:
+            decoded = (network.decode(found, thresholds) for found in candidates)
+            return [
+                self.backbone.aligner.pairs(text, [(window, next(decoded)) for window in windows])
+                for text, windows in zip(self.texts, self.windows, strict=True)
+            ]
+
+        return decode
+
+    @torch.no_grad()
+    def _candidates(self, network: Network) -> list[Any]:
+        network.eval()
+        device, step = self.backbone.context.device, network.encoder.length_step
+        tokens = CPU_BATCH_TOKENS if device == "cpu" else GPU_BATCH_TOKENS
+        found: dict[int, Any] = {}
+        with autocast(self.backbone.dtype, device):
+            for numbers in inference_order(list(map(len, self.instances)), tokens, step):
+                batch = Batch([self.instances[number] for number in numbers], device, step)
+                found.update(zip(numbers, network.candidates(batch), strict=True))
+        return [found[number] for number in range(len(self.instances))]
+
+
+def tune_thresholds(
+    decode: Decode, gold: Sequence[Example], names: Sequence[str], grid: Sequence[float]
+) -> tuple[float, dict[str, float]]:
+    """The best strict ECE F1 and its thresholds: all at one value first, then each on its own."""
+
+    @cache
+    def merit(values: tuple[float, ...]) -> tuple[float, float, float]:
+        predicted = decode(dict(zip(names, values, strict=True)))
+        scores = summarise(count_texts([example.pairs for example in gold], predicted))
+        # Ties go to the better type pairs, then to the thresholds nearest one half.
+        return scores["ece"]["f1"], scores["cet"]["f1"], -sum(abs(v - 0.5) for v in values)
+
+    best = max(((value,) * len(names) for value in grid), key=merit)
+    for place in range(len(names)):
+        best = max(((*best[:place], value, *best[place + 1 :]) for value in grid), key=merit)
+    return merit(best)[0], dict(zip(names, best, strict=True))

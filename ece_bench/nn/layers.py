@@ -1,0 +1,89 @@
+"""General layers, in the forms that are fast on a CPU."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+# Far enough below any logit to vanish in a softmax, and finite so that gradients stay so.
+IMPOSSIBLE = -1e4
+
+
+class Dropout(nn.Module):
+    """Dropout that draws one random byte an element: nn.Dropout is five times slower on a CPU."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.dropped = min(round(rate * 256), 255)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        if not self.training or not self.dropped:
+            return vectors
+        words = torch.empty(vectors.numel() // 8 + 1, dtype=torch.int64, device=vectors.device)
+        draws = words.random_(-(2**63), None).view(torch.uint8)[: vectors.numel()]
+        keep = draws.ge_(self.dropped).view(vectors.shape).to(vectors.dtype)
+        return vectors * keep.mul_(256 / (256 - self.dropped))
+
+
+class BiLSTM(nn.Module):
+    """Reads each text backwards from its own end, so padding has no effect. Packing would do
+    the same, but leaves the fused CPU kernel."""
+
+    def __init__(self, width: int, output: int) -> None:
+        super().__init__()
+        self.forwards = nn.LSTM(width, output // 2)
+        self.backwards = nn.LSTM(width, output // 2)
+
+    def forward(self, vectors: Tensor, mask: Tensor) -> Tensor:
+        texts, length = mask.shape
+        positions = torch.arange(length, device=mask.device)[:, None]
+        mirrored = (mask.sum(1) - 1 - positions) % length  # [tokens, texts]
+        order = (mirrored * texts + torch.arange(texts, device=mask.device)).flatten()
+
+        def reverse(steps: Tensor) -> Tensor:
+            return _Involution.apply(steps.flatten(0, 1), order).view(steps.shape)
+
+        steps = vectors.transpose(0, 1).contiguous()
+        both = self.forwards(steps)[0], reverse(self.backwards(reverse(steps))[0])
+        return torch.cat([half.transpose(0, 1) for half in both], -1)
+
+
+class _Involution(torch.autograd.Function):
+    """A reordering of rows that is its own inverse, so its gradient needs no scatter."""
+
+    @staticmethod
+    def forward(
+        context: torch.autograd.function.FunctionCtx, rows: Tensor, order: Tensor
+    ) -> Tensor:
+        context.save_for_backward(order)
+        return rows.index_select(0, order)
+
+    @staticmethod
+    def backward(context: torch.autograd.Function, gradient: Tensor) -> tuple[Tensor, None]:
+        return gradient.index_select(0, *context.saved_tensors), None
+
+
+class TransformerBlock(nn.Module):
+    """Pre-norm self-attention and feed-forward layers."""
+
+    def __init__(self, width: int, dropout: float, heads: int = 4) -> None:
+        super().__init__()
+        self.heads = heads
+        self.attention_norm = nn.LayerNorm(width)
+        self.query_key_value = nn.Linear(width, 3 * width)
+        self.attention_output = nn.Linear(width, width)
+        self.feed_forward = nn.Sequential(
+            nn.LayerNorm(width),
+            nn.Linear(width, 2 * width),
+            nn.ReLU(inplace=True),
+            nn.Linear(2 * width, width),
+        )
+        self.dropout = Dropout(dropout)
+
+    def forward(self, vectors: Tensor, mask: Tensor) -> Tensor:
+        projected = self.query_key_value(self.attention_norm(vectors))
+        query, key, value = (
+            part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in projected.chunk(3, -1)
+        )
+        mixed = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+        vectors = vectors + self.dropout(self.attention_output(mixed.transpose(1, 2).flatten(2)))
+        return vectors + self.dropout(self.feed_forward(vectors))

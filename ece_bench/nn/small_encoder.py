@@ -1,0 +1,83 @@
+"""The trained encoder of the `compact` and `tiny` profiles: a BiLSTM and one transformer block."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ece_bench.nn.batching import Batch
+from ece_bench.nn.encoder import Embedded, Encoded, Encoder, Needs
+from ece_bench.nn.layers import BiLSTM, Dropout, TransformerBlock
+from ece_bench.nn.tokens import HASH_BUCKETS
+from ece_bench.profile import EncoderSettings
+
+
+class TypeQueries(nn.Module):
+    """A type's own vector plus the mean of its name's, so that "price up" and "price down" share
+    what their names share."""
+
+    shares: Tensor
+
+    def __init__(self, names: Sequence[Sequence[int]], width: int) -> None:
+        super().__init__()
+        vocabulary = sorted({token for name in names for token in name})
+        shares = [[name.count(token) / len(name or [0]) for token in vocabulary] for name in names]
+        shares_and_own = torch.cat([torch.tensor(shares), torch.eye(len(names))], 1)
+        self.register_buffer("shares", shares_and_own, persistent=False)
+        self.vectors = nn.Parameter(torch.randn(self.shares.shape[1], width) * 0.5)
+
+    def forward(self) -> Tensor:
+        return self.shares @ self.vectors
+
+
+class SmallEncoder(Encoder):
+    # Few distinct shapes keep the CPU's compiled kernels in their cache.
+    length_step = 8
+
+    def __init__(
+        self,
+        settings: EncoderSettings,
+        needs: Needs,
+        type_names: Sequence[Sequence[int]],
+        feature_width: int | None,
+    ) -> None:
+        """Reads a frozen encoder's features or, with no `feature_width`, its own embeddings."""
+        super().__init__()
+        self.width = width = settings.width
+        self.input: nn.Linear | nn.Embedding
+        if feature_width:
+            self.input = nn.Linear(feature_width, width)
+        else:
+            self.input = nn.Embedding(HASH_BUCKETS, width)
+            nn.init.normal_(self.input.weight, std=0.3)
+        self.input_dropout = Dropout(settings.input_dropout)
+        self.marks = nn.Parameter(torch.randn(needs.marks, width) * 0.3) if needs.marks else None
+        self.queries = TypeQueries(type_names, width) if needs.types else None
+        self.lstm = BiLSTM(width, width)
+        self.block = TransformerBlock(width, settings.dropout)
+        self.norm = nn.LayerNorm(width)
+        self.dropout = Dropout(settings.dropout)
+
+    def embed(self, batch: Batch) -> Embedded:
+        if isinstance(self.input, nn.Embedding):
+            return Embedded(self.input_dropout(self.input(batch.ids)), batch.mask)
+        device = batch.mask.device.type
+        dtype = torch.bfloat16 if torch.is_autocast_enabled(device) else torch.float32
+        return Embedded(self.input(self.input_dropout(batch.features.to(dtype))), batch.mask)
+
+    def forward(self, texts: Embedded, marks: Tensor | None = None) -> Encoded:
+        vectors, mask = texts
+        if marks is not None and self.marks is not None:
+            vectors = vectors + marks @ self.marks
+        vectors = self.dropout(vectors)
+        vectors = vectors + self.lstm(vectors, mask)
+        types = 0
+        if self.queries is not None:
+            queries = self.queries().expand(len(vectors), -1, -1)
+            types = queries.shape[1]
+            vectors = torch.cat([queries, vectors], 1)
+            mask = functional.pad(mask, (types, 0), value=True)
+        vectors = self.dropout(self.norm(self.block(vectors, mask)))
+        type_vectors, tokens = vectors.split([types, vectors.shape[1] - types], 1)
+        return Encoded(tokens, type_vectors)

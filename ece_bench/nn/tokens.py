@@ -1,0 +1,70 @@
+"""Text to token ids, each with its character offsets in the text as given."""
+
+import re
+import zlib
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+HASH_BUCKETS = 8192
+_WORD = re.compile(r"\w+|[^\w\s]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Tokens(NamedTuple):
+    ids: list[int]
+    starts: list[int]
+    ends: list[int]
+
+
+Tokenize = Callable[[str], Tokens]
+
+
+def hashed_tokenizer(unit: str | None) -> Tokenize:
+    """Needs no vocabulary: for an encoder that learns its own embeddings."""
+
+    def bucket(token: str) -> int:
+        return zlib.crc32(token.lower().encode(errors="replace")) % HASH_BUCKETS
+
+    def words(text: str) -> Tokens:
+        found = list(_WORD.finditer(text))
+        return Tokens(
+            [bucket(word[0]) for word in found],
+            [word.start() for word in found],
+            [word.end() for word in found],
+        )
+
+    return _by_character(bucket) if unit == "character" else words
+
+
+def pretrained_tokenizer(tokenizer: Any, unit: str | None) -> Tokenize:
+    """Characters or word pieces, looked up through a Hugging Face tokenizer."""
+
+    def word_pieces(text: str) -> Tokens:
+        pieces = tokenizer(
+            _SURROGATE.sub("\ufffd", text),
+            add_special_tokens=False,
+            split_special_tokens=True,
+            return_offsets_mapping=True,
+            verbose=False,
+        )
+        offsets = pieces["offset_mapping"]
+        # SentencePiece counts the space before a word as part of it.
+        starts = [end - len(text[start:end].lstrip()) for start, end in offsets]
+        return Tokens(pieces["input_ids"], starts, [end for _, end in offsets])
+
+    def look_up(character: str) -> int:
+        # Lower-cased because the Chinese vocabulary has no capitals.
+        ids = word_pieces(character.lower()).ids
+        return ids[-1] if ids else tokenizer.unk_token_id
+
+    return _by_character(look_up) if unit == "character" else word_pieces
+
+
+def _by_character(look_up: Callable[[str], int]) -> Tokenize:
+    known = cache(look_up)
+    return lambda text: Tokens(
+        [known(character) for character in text],
+        list(range(len(text))),
+        list(range(1, len(text) + 1)),
+    )
