@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 
 from ece_bench.errors import InputError, unknown_name
 from ece_bench.profile import Profile
-from ece_bench.runner.yaml_file import read_yaml
+from ece_bench.runner.yaml_file import MAX_DEPTH, parse_settings, read_yaml
 from ece_bench.settings import Settings
 
 MAX_SEEDS = 1000
@@ -56,9 +56,9 @@ def built_in(kind: str) -> dict[str, Path]:
 
 def load_profile(name_or_path: str | Path, overrides: Mapping[str, Any] | None = None) -> Profile:
     """A built-in profile or a YAML file, with `overrides` such as {"training.epochs": 3}."""
-    path = _find("profile", name_or_path)
+    path = find_file("profile", name_or_path)
     values = {**with_overrides({}, _anchored(read_yaml(path), path.parent)), "name": path.stem}
-    profile = Profile.parse(values, str(path))
+    profile = parse_settings(Profile, values, path)
     if not overrides:
         return profile
     return Profile.parse(with_overrides(values, overrides), f"Changes to profile {path.stem}")
@@ -66,15 +66,17 @@ def load_profile(name_or_path: str | Path, overrides: Mapping[str, Any] | None =
 
 def load_experiment(name_or_path: str | Path) -> Experiment:
     """A built-in experiment or a YAML file, whose relative paths are taken from its folder."""
-    path = _find("experiment", name_or_path)
+    path = find_file("experiment", name_or_path)
     values = _anchored(read_yaml(path), path.parent)
-    return Experiment.parse({"name": path.stem, **values}, str(path))
+    return parse_settings(Experiment, {"name": path.stem, **values}, path)
 
 
 def with_overrides(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """A copy of nested `values` with `overrides` merged in; a dotted key reaches inside."""
     merged = dict(values)
     for dotted, value in overrides.items():
+        if str(dotted).count(".") > MAX_DEPTH:
+            raise InputError(f"The key {dotted[:40]!r} is nested more than {MAX_DEPTH} deep.")
         key, _, rest = str(dotted).partition(".")
         change = {rest: value} if rest else value
         if isinstance(change, dict):
@@ -84,7 +86,7 @@ def with_overrides(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> d
     return merged
 
 
-def _find(kind: str, name_or_path: str | Path) -> Path:
+def find_file(kind: str, name_or_path: str | Path) -> Path:
     known = built_in(kind)
     if isinstance(name_or_path, str) and name_or_path in known:
         return known[name_or_path]

@@ -1,7 +1,7 @@
 """From an experiment and the command line's changes to its cells. Nothing is written here."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,9 +9,18 @@ from typing import TYPE_CHECKING, Any
 from ece_bench.errors import InputError
 from ece_bench.registry import load_model
 from ece_bench.runner.cell import Cell, cell_config
-from ece_bench.runner.config import Experiment, Row, load_experiment, load_profile, with_overrides
+from ece_bench.runner.config import (
+    Experiment,
+    Row,
+    built_in,
+    find_file,
+    load_experiment,
+    load_profile,
+    with_overrides,
+)
 from ece_bench.runner.rows import apply_overrides, select_rows
 from ece_bench.runner.store import DamagedCell, StoredCell, cell_folders, folder_name, read_cell
+from ece_bench.runner.yaml_file import line_of
 from ece_bench.schema import Language
 
 if TYPE_CHECKING:
@@ -43,20 +52,21 @@ def plan_experiment(
     from ece_bench.data import load_dataset
 
     written = load_experiment(experiment)
-    rows, for_profile = apply_overrides(select_rows(written, models), overrides or {})
-    changes = {
-        "models": rows,
-        "seeds": written.seeds if seeds is None else seeds,
-        "profile": written.profile if profile is None else str(profile),
-        "dataset": written.dataset if dataset is None else str(dataset),
-        "overrides": with_overrides(with_overrides({}, written.overrides), for_profile),
-    }
-    wanted = Experiment.parse(dict(written) | changes, str(experiment))
     out = Path(out).expanduser()
     if out.exists() and not out.is_dir():
         raise InputError(f"--out {out}: not a folder.")
-    # A first pass finds mistakes before the dataset is downloaded.
-    experiment_cells(wanted.model_copy(update={"seeds": 1}), out / folder_name(wanted.name), "zh")
+    with _pointing_at(find_file("experiment", experiment)):
+        rows, for_profile = apply_overrides(select_rows(written, models), overrides or {})
+        changes = {
+            "models": rows,
+            "seeds": written.seeds if seeds is None else seeds,
+            "profile": written.profile if profile is None else str(profile),
+            "dataset": written.dataset if dataset is None else str(dataset),
+            "overrides": with_overrides(with_overrides({}, written.overrides), for_profile),
+        }
+        wanted = Experiment.parse(dict(written) | changes, "Options")
+        # A first pass finds mistakes before the dataset is downloaded.
+        experiment_cells(wanted.model_copy(update={"seeds": 1}), out, "zh")
     data = load_dataset(wanted.dataset)
     folder = _folder_for(out, wanted.name, data.name)
     cells = experiment_cells(wanted, folder, data.language, data.checksum)
@@ -86,6 +96,17 @@ def readable_cells(folder: Path) -> list[StoredCell]:
         with suppress(DamagedCell, OSError):
             cells.append(read_cell(path))
     return cells
+
+
+@contextmanager
+def _pointing_at(path: Path) -> Iterator[None]:
+    """Adds file and line to an error about an unknown name that the experiment file holds."""
+    try:
+        yield
+    except InputError as error:
+        if path not in built_in("experiment").values() and (line := line_of(path, str(error))):
+            raise InputError(f"{path}, line {line}: {error}") from None
+        raise
 
 
 def _first_cell(

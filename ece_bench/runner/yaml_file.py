@@ -1,13 +1,18 @@
 """YAML as people write it: plain scalars as in YAML 1.2, no repeated keys, and bounded size."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
+from pydantic import ValidationError
 
 from ece_bench.data.files import read_text
 from ece_bench.errors import InputError
+from ece_bench.settings import Settings
+
+S = TypeVar("S", bound=Settings)
 
 MAX_BYTES = 250_000
 MAX_DEPTH = 30
@@ -41,9 +46,8 @@ class _Loader(yaml.SafeLoader):
         if is_alias:
             _require(node in self.extents, "an alias refers to itself", mark)
             return node
-        children = node.value if isinstance(node, yaml.SequenceNode) else []
+        children = _children(node)
         if isinstance(node, yaml.MappingNode):
-            children = [child for entry in node.value for child in entry]
             _refuse_repeats([key for key, _ in node.value])
         values = 1 + sum(self.extents[child][0] for child in children)
         levels = 1 + max((self.extents[child][1] for child in children), default=0)
@@ -61,6 +65,12 @@ class _Loader(yaml.SafeLoader):
 for _tag, _pattern in _SCALARS.items():
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"({_pattern})$"), None)
 _Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))
+
+
+def _children(node: yaml.Node) -> list[yaml.Node]:
+    if isinstance(node, yaml.MappingNode):
+        return [child for entry in node.value for child in entry]
+    return node.value if isinstance(node, yaml.SequenceNode) else []
 
 
 def _require(holds: bool, problem: str, mark: yaml.Mark) -> None:
@@ -85,7 +95,7 @@ def parse_yaml(text: str, source: str) -> Any:
         if r"'\t'" in cause:
             cause = "YAML does not allow a tab here; use spaces"
         raise InputError(f"{source}, line {line}: {cause}") from None
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InputError(f"{source}: {str(error).splitlines()[0]}") from None
 
 
@@ -96,3 +106,31 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(values, dict):
         raise InputError(f"{path}, line 1: expected lines of the form `key: value`")
     return values
+
+
+def parse_settings(cls: type[S], values: Any, path: Path) -> S:
+    """`cls.parse` for values read from `path`, naming the line of the first problem."""
+    try:
+        return cls.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+    line = line_of(path, first["msg"], first["loc"])
+    return cls.parse(values, f"{path}, line {line}" if line else str(path))
+
+
+def line_of(path: Path, message: str, place: Sequence[str | int] = ()) -> int | None:
+    """Where the name that `message` calls unknown stands in the file; failing that, `place`."""
+    node, line = yaml.compose(read_text(path), _Loader), None
+    for step in place:
+        if isinstance(node, yaml.MappingNode):
+            node = next((value for key, value in node.value if key.value == step), node)
+        elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            node = node.value[step]
+        line = node.start_mark.line + 1
+    unknown = re.search(r"Unknown \w+ '(.+?)'", message)
+    queue = [node]
+    for node in queue:
+        if unknown and isinstance(node, yaml.ScalarNode) and unknown[1] in node.value.split("."):
+            return node.start_mark.line + 1
+        queue += _children(node)
+    return line
