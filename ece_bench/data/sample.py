@@ -119,7 +119,7 @@ class _Writer:
             pairs.append(self.pair())
             last = pairs[0].effect.type
             if last in EFFECTS and self.chance(0.15):
-                self.text += "，后者又使" if self.text.endswith(_ends(last)) else "，前者又使"
+                self.text += f"，而{self.pick(PHRASES[last].split())}又使"
                 effect = self.event(self.pick(EFFECTS[last].split()))
                 pairs.append(CausalPair(pairs[0].effect, effect))
             elif self.chance(0.1):
@@ -129,10 +129,6 @@ class _Writer:
             self.text += self.pick(("。另外，", "；此外，"))
             self.aside()
         return Example(id, self.text + "。", tuple(pairs))
-
-
-def _ends(event_type: str) -> tuple[str, ...]:
-    return tuple(PHRASES[event_type].split())
 
 
 def load() -> Dataset:

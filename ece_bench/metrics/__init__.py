@@ -1,5 +1,6 @@
 """The two scorers, as per-text counts, and the kinds of error."""
 
+from ece_bench.metrics.breakdown import Scores, score_file
 from ece_bench.metrics.counts import METRICS, SCORERS, count_texts, precision_recall_f1, summarise
 from ece_bench.metrics.gold import align, load_gold
 from ece_bench.metrics.mistakes import ERROR_KINDS, error_kinds, type_confusions
@@ -8,11 +9,13 @@ __all__ = [
     "ERROR_KINDS",
     "METRICS",
     "SCORERS",
+    "Scores",
     "align",
     "count_texts",
     "error_kinds",
     "load_gold",
     "precision_recall_f1",
+    "score_file",
     "summarise",
     "type_confusions",
 ]

@@ -1,0 +1,100 @@
+"""`ece-bench data`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ece_bench.cli.columns import print_columns
+from ece_bench.cli.terminal import printable, progress_bar, stderr
+from ece_bench.errors import InputError
+
+
+def command(
+    name_or_path: Annotated[
+        str, typer.Argument(help="A built-in dataset, a folder of splits, or one file.")
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print everything as JSON.")] = False,
+    write: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write the splits there, in the native layout."),
+    ] = None,
+    split_seed: Annotated[int, typer.Option(help="The seed that splits a single file.")] = 0,
+    with_ceilings: Annotated[
+        bool,
+        typer.Option(
+            "--ceilings/--no-ceilings", help="Score each tagging scheme, which loads the models."
+        ),
+    ] = True,
+) -> None:
+    """Statistics of a dataset, and every problem in it by line."""
+    from ece_bench.data import audit_dataset, describe, write_dataset
+
+    audit = audit_dataset(name_or_path, split_seed)
+    sound = None if audit.errors else audit.dataset
+    if sound and write:
+        write_dataset(sound, write)
+        stderr.print(printable(f"Wrote the three splits to {write}."), soft_wrap=True)
+    figures = describe(audit.dataset) if audit.dataset else {}
+    if sound and not as_json:
+        _print_figures(figures)
+    if sound and with_ceilings and not write:
+        from ece_bench.metrics.ceilings import ceilings
+
+        with progress_bar() as progress:
+            figures["ceilings"] = ceilings(sound, progress=progress)
+    if as_json:
+        print(json.dumps({**figures, "problems": list(map(asdict, audit.problems))}, indent=2))
+    else:
+        _print_ceilings(figures.get("ceilings", {}))
+        for problem in audit.problems:
+            print(printable(f"{'error' if problem.fatal else 'warning'}: {problem}"))
+        if not audit.problems:
+            print("No problems found.")
+    if audit.errors:
+        errors = f"{audit.errors:,} error{'s' * (audit.errors > 1)}"
+        first = next(problem for problem in audit.problems if problem.fatal)
+        raise InputError(f"{errors} to fix{' before writing' if write else ''}, from {first}")
+
+
+def _print_figures(figures: dict[str, Any]) -> None:
+    notes = [f"language {figures['language']}", f"checksum {figures['checksum'][:12]}"]
+    if figures["max_characters"]:
+        notes.append(f"input cut at {figures['max_characters']} characters")
+    if figures["synthetic"]:
+        notes.insert(0, "synthetic")
+    print(printable(f"{figures['name']}: {', '.join(notes)}\n"))
+    splits = figures["splits"]
+    rows = [
+        [
+            key.replace("_", " ").capitalize(),
+            *(f"{s[key]:,}" if key in s else "-" for s in splits.values()),
+        ]
+        for key in splits["test"]
+    ]
+    print_columns([["", *splits], *rows])
+    for kind, counted in (("types", "events"), ("roles", "arguments")):
+        print()
+        rows = [[f"{kind.capitalize()}: {len(figures[kind])} ({counted})", *splits]]
+        for label, counts in figures[kind].items():
+            unseen = "" if counts["train"] else "(not in train)"
+            name = f"{label} {figures['english'].get(label, '')} {unseen}"
+            rows.append([name, *(f"{count:,}" for count in counts.values())])
+        print_columns(rows)
+    print(flush=True)
+
+
+def _print_ceilings(ceilings: dict[str, dict[str, Any]]) -> None:
+    rows = [
+        [name, *(f"{metric['f1']:.2f}" for metric in summary.values())]
+        for name, summary in ceilings.items()
+        if "error" not in summary
+    ]
+    if rows:
+        print_columns([["Scheme's ceiling (test, strict F1)", "EAE", "CET", "ECE"], *rows])
+        print()
+    for name, summary in ceilings.items():
+        if "error" in summary:
+            stderr.print(printable(f"No ceiling for {name}: {summary['error']}"), soft_wrap=True)

@@ -1,0 +1,88 @@
+"""`ece-bench score`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ece_bench.cli.columns import print_columns
+from ece_bench.cli.terminal import printable
+
+if TYPE_CHECKING:
+    from ece_bench.metrics import Scores
+
+SYNTHETIC = "Synthetic sample data: these scores say nothing about real text."
+COLUMNS = {"precision": "P", "recall": "R", "f1": "F1"}
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="Predictions, in the native or the CCKS layout.")],
+    dataset: Annotated[
+        str | None, typer.Option(help="A name or a path.", show_default="ece-ccks")
+    ] = None,
+    split: Annotated[
+        str | None, typer.Option(help="train, dev or test.", show_default="test")
+    ] = None,
+    gold: Annotated[Path | None, typer.Option(help="A gold file, in place of a dataset.")] = None,
+    scorer: Annotated[
+        str, typer.Option(help="strict, or released to compare with published figures.")
+    ] = "strict",
+    by_type: Annotated[
+        bool, typer.Option("--by-type", help="Add each event type; with --json, the subsets too.")
+    ] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print counts and scores as JSON.")
+    ] = False,
+) -> None:
+    """Score anyone's predictions: EAE, CET and ECE."""
+    from ece_bench.metrics import score_file
+
+    scores = score_file(file, dataset, split, gold, scorer)
+    if dataset == "sample":
+        print(SYNTHETIC, file=sys.stderr if as_json else sys.stdout)
+    if as_json:
+        more = {"subsets": scores.by_subset(), "types": scores.by_type()} if by_type else {}
+        print(json.dumps({**scores.overall(), **more}, indent=2))
+        return
+    against = gold or f"{dataset or 'ece-ccks'}, {split or 'test'}"
+    print(printable(f"Against {against}, with the {scorer} scorer, in percent.\n"))
+    _print_subsets(scores)
+    if by_type:
+        print()
+        _print_types(scores)
+
+
+def _cells(summary: dict[str, dict[str, Any]]) -> list[str]:
+    return [f"{metric[column]:.2f}" for metric in summary.values() for column in COLUMNS]
+
+
+def _headings(scores: "Scores") -> list[str]:
+    return [f"{metric.upper()} {name}" for metric in scores.overall() for name in COLUMNS.values()]
+
+
+def _print_subsets(scores: "Scores") -> None:
+    rows: list[list[object]] = [["", "Texts", *_headings(scores)]]
+    rows.append(["Overall", len(scores.gold), *_cells(scores.overall())])
+    texts = {name: int(chosen.sum()) for name, chosen in scores.subsets().items()}
+    subsets = scores.by_subset()
+    for name in ("single", "multi"):
+        if texts[name]:
+            rows.append([name.capitalize(), texts[name], *_cells(subsets[name])])
+    print_columns(rows)
+    if texts["no_pair"]:
+        spurious = subsets["no_pair"]["cet"]["fp"]
+        print(
+            f"\nTexts with no gold pair: {texts['no_pair']}. Pairs predicted in them: {spurious}."
+        )
+
+
+def _print_types(scores: "Scores") -> None:
+    from ece_bench.data.ece_ccks import ENGLISH
+
+    rows: list[list[object]] = [["Type", "Pairs", *_headings(scores)]]
+    for name, summary in scores.by_type().items():
+        pairs = summary["cet"]["tp"] + summary["cet"]["fn"]
+        rows.append([f"{name} {ENGLISH.get(name, '')}", pairs, *_cells(summary)])
+    print_columns(rows)
