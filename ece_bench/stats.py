@@ -44,13 +44,12 @@ class Sampled:
 
 def wilcoxon(differences: ArrayLike) -> float:
     """The exact two-sided p. Zeros are dropped, and ties share their mean rank."""
-    from scipy.stats import rankdata  # slow to import
-
     rounded = np.round(np.asarray(differences, dtype=float), DECIMALS)
     nonzero = rounded[rounded != 0]
     # SciPy's exact method assumes no ties, so count the sign patterns here. Doubled, mean ranks
     # are whole numbers; chance[s] is the chance that the positive ones sum to s.
-    ranks = (2 * rankdata(np.abs(nonzero))).astype(int)
+    sizes = np.abs(nonzero)
+    ranks = (sizes < sizes[:, None]).sum(axis=1) + (sizes <= sizes[:, None]).sum(axis=1) + 1
     chance = np.ones(1)
     for rank in ranks:
         chance = (np.pad(chance, (0, rank)) + np.pad(chance, (rank, 0))) / 2

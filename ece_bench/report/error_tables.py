@@ -20,9 +20,12 @@ def error_table(analysis: Analysis) -> Table:
             filled += [number(100 * kind.mean(), ".1f"), number(share, ".1f")]
         return filled
 
-    figures = [Column("Failing"), *layout.columns(list(KIND_NAMES.values()), ["all", "failing"])]
+    figures = [
+        Column("% of all", "Failing"),
+        *layout.columns(list(KIND_NAMES.values()), ["% of all", "% of failing"]),
+    ]
     note = (
-        "Percentages of all texts, and of the failing ones (those with any error), over all seeds. "
+        "Shares of all texts, and of the failing ones (those with any error), over all seeds. "
         "A text can have errors of several kinds."
     )
     group = analysis.group

@@ -69,7 +69,7 @@ class Plot:
                 return name + row.label.removeprefix(row.name)
 
             group = self.analysis.group
-            height = max(3.2, 1.5 + 0.3 * len(group.run))
+            height = max(3.2, 1.4 + 0.36 * len(group.run))
             figure = Figure(figsize=(8, height), layout="constrained")
             self.draw(figure.subplots(), self.analysis, label)
             facts = group.facts(self.analysis.scorer)

@@ -42,14 +42,14 @@ def escape_latex(text: str) -> str:
 def _character(character: str) -> str:
     if character in _SYMBOLS or character.isascii():
         return _SYMBOLS.get(character, character)
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, *accents = list(unicodedata.normalize("NFD", character))
     if base.isascii() and base.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
         return f"\\{_ACCENTS[accents[0]]}{{{base}}}"
     return code_point(character)
 
 
 def to_latex(table: Table) -> str:
-    alignment = "".join("l" if column.is_text else "r" for column in table.columns)
+    alignment = "".join("l" if left else "r" for left in table.flush_left())
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", *_header(table)]
     for title, rows in table.body():
         lines.append(r"\midrule")

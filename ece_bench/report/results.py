@@ -116,7 +116,7 @@ class Group:
             "profile": self.profile,
             "split": self.split,
             "scorer": scorer,
-            "seeds": str(most) if fewest == most else f"{fewest} to {most}",
+            "seeds": str(most) if fewest == most else f"between {fewest} and {most}",
         }
 
 

@@ -35,7 +35,8 @@ def _frame(table: Table) -> pd.DataFrame:
             "remark": [cell.remark for cell in cells],
         }
         data |= {f"{heading} {name}": values for name, values in extras.items() if any(values)}
-    data["notes"] = [_text(" ".join(table.notes)) if i == 0 else "" for i in range(len(rows))]
+    notes = " ".join(table.notes).replace("; ± is", "; sd is").replace("† marks", "A mark flags")
+    data["notes"] = [_text(notes) if i == 0 else "" for i in range(len(rows))]
     return pd.DataFrame(data, dtype=object)
 
 

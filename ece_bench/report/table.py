@@ -77,6 +77,11 @@ class Table:
     def is_grouped(self) -> bool:
         return any(column.over for column in self.columns)
 
+    def flush_left(self) -> list[bool]:
+        """By column: text, and numbers that would not line up on the right for their suffixes."""
+        rows = [row for _, body in self.body() for row in body]
+        return [c.is_text or any(row[i].suffix for row in rows) for i, c in enumerate(self.columns)]
+
     def spans(self) -> list[tuple[str, int]]:
         """The upper headings, and how many columns each covers."""
         return [(over, len(list(run))) for over, run in groupby(c.over for c in self.columns)]

@@ -1,0 +1,111 @@
+from itertools import product
+
+import numpy as np
+import pytest
+import scipy.stats
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ece_bench import stats
+from tests.report.factory import draw_counts
+
+
+@given(st.lists(st.integers(-4, 4), max_size=9))
+def test_wilcoxon_equals_trying_every_sign_pattern(differences):
+    nonzero = np.array([d for d in differences if d])
+    ranks = scipy.stats.rankdata(abs(nonzero))
+    seen = abs(ranks @ np.sign(nonzero))
+    extreme = [abs(ranks @ signs) >= seen for signs in product((-1, 1), repeat=len(ranks))]
+    assert stats.wilcoxon(differences) == pytest.approx(np.mean(extreme))
+
+
+@pytest.mark.parametrize("seeds", [5, 6, 10, 25])
+def test_wilcoxon_equals_scipy_without_ties(seeds):
+    differences = np.random.RandomState(seeds).normal(0.5, 1, seeds)
+    expected = scipy.stats.wilcoxon(differences, method="exact").pvalue
+    assert stats.wilcoxon(differences) == pytest.approx(expected)
+
+
+def test_wilcoxon_sees_ties_and_zeros_through_rounding_noise():
+    noisy = [0.1 + 0.2, -0.3, 0.3, 0.5, 0.6, 0.1 + 0.2 - 0.3]
+    assert stats.wilcoxon(noisy) == stats.wilcoxon([3, -3, 3, 5, 6])
+    assert stats.wilcoxon([0.0] * 20) == 1
+
+
+def test_seeds_needed_is_where_the_test_first_can_reject():
+    assert (stats.seeds_needed(), stats.seeds_needed(7)) == (6, 9)
+    assert stats.wilcoxon(range(1, 6)) > stats.ALPHA > stats.wilcoxon(range(1, 7))
+    assert 7 * stats.wilcoxon(range(1, 9)) > stats.ALPHA > 7 * stats.wilcoxon(range(1, 10))
+
+
+def test_holm_on_unsorted_input():
+    adjusted = stats.holm([0.04, 0.01, 0.9, 0.03, 0.005])
+    assert adjusted == pytest.approx([0.09, 0.04, 0.9, 0.09, 0.025])
+
+
+@given(st.lists(st.floats(0, 1), max_size=8))
+def test_holm_equals_its_definition(p):
+    steps = [(q, (len(p) - i) * q) for i, q in enumerate(sorted(p))]
+    expected = [min(1, max(scaled for q, scaled in steps if q <= each)) for each in p]
+    assert stats.holm(p) == pytest.approx(expected)
+
+
+def simulate(random, gap, seeds, texts):
+    """Two systems on one sample of texts. Texts differ in difficulty, and seeds in luck."""
+    difficulty = random.normal(0, 0.15, texts)
+    return [
+        {s: draw_counts(random, skill + difficulty + random.normal(0, 0.03)) for s in range(seeds)}
+        for skill in (0.45 + gap, 0.45)
+    ]
+
+
+def rejections(gap, seeds=6, trials=200, texts=100, resamples=300):
+    """How often Wilcoxon, the multi-bootstrap, and resampling texts alone find a gap."""
+    random = np.random.RandomState(0)
+    p_values = []
+    for trial in range(trials):
+        systems = simulate(random, gap, seeds, texts)
+        both = stats.differences(*stats.multi_bootstrap(systems, resamples, trial))["ece"]
+        pooled = [{0: sum(system.values())} for system in systems]
+        alone = stats.differences(*stats.multi_bootstrap(pooled, resamples, trial))["ece"]
+        p_values.append([both.wilcoxon_p, both.bootstrap_p, alone.bootstrap_p])
+    return (np.array(p_values) < stats.ALPHA).mean(axis=0)
+
+
+def test_under_the_null_neither_test_rejects_too_often():
+    wilcoxon, bootstrap, texts_alone = rejections(gap=0)
+    assert max(wilcoxon, bootstrap) <= stats.ALPHA
+    assert texts_alone > 2 * stats.ALPHA
+
+
+def test_both_tests_find_a_real_gap():
+    wilcoxon, bootstrap, _ = rejections(gap=0.12, trials=50)
+    assert min(wilcoxon, bootstrap) >= 0.8
+
+
+def test_bootstrap_equals_resampling_one_draw_at_a_time():
+    system, _ = simulate(np.random.RandomState(1), 0, seeds=3, texts=20)
+    texts, seeds = np.random.RandomState([0, 0]), np.random.RandomState([0, 1])
+    for resampled in stats.multi_bootstrap([system], resamples=20)[0].resampled:
+        chosen = texts.randint(20, size=20)
+        totals = [system[seed][chosen].sum(axis=0).T for seed in seeds.randint(3, size=3)]
+        f1 = [200 * tp / (2 * tp + fp + fn) for tp, fp, fn in totals]
+        assert resampled == pytest.approx(np.mean(f1, axis=0))
+
+
+def test_bootstrap_is_the_same_to_the_bit_with_other_threads_batches_and_systems(monkeypatch):
+    from threadpoolctl import threadpool_limits
+
+    first, second = simulate(np.random.RandomState(2), 0.02, seeds=4, texts=300)
+    expected = stats.multi_bootstrap([first, second], 500)
+    monkeypatch.setattr(stats, "_BATCH_SIZE", 7000)
+    with threadpool_limits(2):
+        again = stats.multi_bootstrap([first, {0: first[0]}, second], 500)
+    assert (again[0].resampled == expected[0].resampled).all()
+    assert (again[2].resampled == expected[1].resampled).all()
+
+
+def test_a_run_does_not_differ_from_itself():
+    system, _ = simulate(np.random.RandomState(3), 0, seeds=1, texts=30)
+    same = stats.differences(*stats.multi_bootstrap([system, system], 200))["ece"]
+    assert same == stats.Difference(0, 0, 0, 1, 1, 1)
