@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -135,22 +136,15 @@ def _without_paths(value: Any, key: str = "") -> Any:
     if not (isinstance(value, str) and value.startswith("/")):
         return value
     path = Path(value)
-    with suppress(OSError):  # a string too long to be a path
-        if path.is_file():
-            return f"{path.name}@{_digest([path])}"
-        if path.is_dir() and key == ".encoder.name":
-            return f"{path.name}@{_digest(sorted(filter(Path.is_file, path.iterdir())))}"
-        if path.is_dir() and path.name:
-            return f"{path.name}@{hashlib.sha256(bytes(path)).hexdigest()[:16]}"
-    return value
-
-
-def _digest(files: list[Path]) -> str:
-    digests = (_file_digest(file, file.stat().st_mtime_ns, file.stat().st_size) for file in files)
-    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
+    if key == ".encoder.name" and path.is_dir():
+        files = sorted(filter(Path.is_file, path.iterdir()))
+        content = b"".join(_file_digest(file, file.stat().st_mtime_ns) for file in files)
+    else:
+        content = os.fsencode(value)  # not what is there: the model may well write to it
+    return f"{path.name}@{hashlib.sha256(content).hexdigest()[:16]}" if path.name else value
 
 
 @cache
-def _file_digest(path: Path, *stamp: int) -> bytes:
+def _file_digest(path: Path, modified: int) -> bytes:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()

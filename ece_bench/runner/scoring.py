@@ -12,7 +12,7 @@ from ece_bench.data import shares_segment_with_train, to_record
 from ece_bench.data.dataset import Dataset
 from ece_bench.errors import TrainingError
 from ece_bench.runner.record import SplitCounts
-from ece_bench.schema import CausalPair, Labels, Text, in_stored_order
+from ece_bench.schema import Argument, CausalPair, Labels, Text, in_stored_order
 
 Predictions = Sequence[Sequence[CausalPair]]
 
@@ -40,10 +40,19 @@ def _problem(pairs: Any, text: str, labels: Labels) -> str | None:
             for argument in event.arguments:
                 if argument.role not in labels.roles:
                     return f"the unknown role {argument.role!r}"
+                if not argument.text:
+                    return "an empty argument"
                 span = argument.start, argument.end
-                if span != (None, None) and text[slice(*span)] != argument.text:
+                if span != (None, None) and not _is_at(argument, text):
                     return f"an argument that is not the text at its offsets {span}"
     return None
+
+
+def _is_at(argument: Argument, text: str) -> bool:
+    start, end = argument.start, argument.end
+    if start is None or end is None:
+        return False
+    return 0 <= start < end <= len(text) and text[start:end] == argument.text
 
 
 def score_split(

@@ -120,7 +120,8 @@ def parse_settings(cls: type[S], values: Any, path: Path) -> S:
 
 def line_of(path: Path, message: str, place: Sequence[str | int] = ()) -> int | None:
     """Where the name that `message` calls unknown stands in the file; failing that, `place`."""
-    node, line = yaml.compose(read_text(path), _Loader), None
+    node: Any = yaml.compose(read_text(path), _Loader)
+    line = None
     for step in place:
         if isinstance(node, yaml.MappingNode):
             node = next((value for key, value in node.value if key.value == step), node)

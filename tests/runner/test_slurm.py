@@ -1,0 +1,47 @@
+"""Against the real Slurm that scripts/slurm-local.sh starts, and never against another."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+
+from ece_bench.runner.store import read_cells
+from tests.runner.helpers import GUESSER, is_alive, results_of, wait_for
+
+pytestmark = [
+    pytest.mark.slurm,
+    pytest.mark.skipif(
+        "ECE_BENCH_SLURM_STATE" not in os.environ, reason="run it through scripts/slurm-local.sh"
+    ),
+]
+
+
+def test_jobs_give_the_local_predictions_and_report_crashes(bench, undisturbed, cli):
+    crash = {"name": "crash", "adapter": GUESSER, "settings": {"fault": "raise"}}
+    bench.write_experiment(models=[GUESSER, crash], seeds=2)
+    result = cli(*bench.arguments("--slurm", "--jobs", 1, "--sbatch", "partition=main"))
+    assert result.returncode == 1
+    assert "crash seed 1: ValueError: no good" in result.stderr
+    for seed in (0, 1):
+        assert results_of(bench.cell(seed)) == results_of(undisturbed.cell(seed))
+
+
+def test_ctrl_c_cancels_the_jobs_and_the_next_run_resumes(bench, cli):
+    (bench.control / "hold").touch()
+    runner = bench.start("--slurm")
+    wait_for(lambda: bench.noted("held"))
+    runner.send_signal(signal.SIGINT)
+    assert runner.wait() == 130
+    wait_for(lambda: not subprocess.check_output(["squeue", "--noheader"]))
+    assert not any(map(is_alive, bench.noted("held")[0].split()))
+    assert read_cells(bench.out) == []
+    (bench.control / "hold").unlink()
+    assert cli(*bench.arguments("--slurm")).returncode == 0
+    assert bench.noted("epochs") == ["0 0", "0 1", "0 2"]
+
+
+def test_a_refused_submission_is_one_message(bench, cli):
+    result = cli(*bench.arguments("--slurm", "--sbatch", "partition=none"))
+    assert result.returncode == 2
+    assert "Slurm refused" in result.stderr
