@@ -1,0 +1,221 @@
+"""The floor: logistic regression over n-grams, with scikit-learn alone.
+
+One set of classifiers reads the whole text for cause and effect types; another tags each token
+with sides and roles from its neighbours. The tags do not depend on the types, so all pairs of a
+text share their arguments.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, product
+from pathlib import Path
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+from safetensors.numpy import load_file, save_file
+from scipy.sparse import csr_matrix
+from scipy.special import expit
+from sklearn.feature_extraction import FeatureHasher
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import LogisticRegression
+
+from ece_bench.adapter import BaseAdapter, FitSummary
+from ece_bench.metrics import METRICS, count_texts, precision_recall_f1
+from ece_bench.schema import Argument, CausalPair, Event, Example, Text
+from ece_bench.settings import Settings
+
+TOKEN = {"zh": re.compile(r"\S"), "en": re.compile(r"\w+|\S")}
+CAUSE, EFFECT = SIDES = (0, 1)
+# A token's features: the n-grams that run between these offsets from it.
+NEIGHBOURS = [(start, start + n) for n in (1, 2, 3) for start in range(-3, 5 - n)]
+CERTAIN = 20.0  # The logit of a label that training texts always have, or never.
+
+# For one text: P(type) [side, type], and P(tag) [token, side, role].
+Probabilities = tuple[np.ndarray, np.ndarray]
+
+
+class LinearConfig(Settings):
+    # Inverse regularisation strengths, and the sizes of the hashed feature spaces.
+    type_c: PositiveFloat = 5.0
+    tag_c: PositiveFloat = 0.3
+    text_features: PositiveInt = 2**16
+    token_features: PositiveInt = 2**19
+    # Labels are rare, so a text or token that has one counts for this many.
+    positive_weight: PositiveFloat = 5.0
+
+
+class Linear(BaseAdapter):
+    Config = LinearConfig
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        types = self.context.labels.types
+        has_type = np.zeros((len(train), len(SIDES), len(types)), bool)
+        for row, example in enumerate(train):
+            for pair, side in product(example.pairs, SIDES):
+                has_type[row, side, types.index(pair.events[side].type)] = True
+        self.type_pairs = sorted(
+            {
+                (types.index(p.cause.type), types.index(p.effect.type))
+                for e in train
+                for p in e.pairs
+            }
+        )
+        counts, tokens = self._features([example.text for example in train])
+        self.weights = {"idf": TfidfTransformer().fit(counts).idf_.astype(np.float32)}
+        has_tag = np.concatenate([self._tags(example) for example in train])
+        self._fit_each("type", self._tf_idf(counts), has_type, self.config.type_c)
+        self._fit_each("tag", tokens, has_tag, self.config.tag_c)
+        self.thresholds = self._best_thresholds(dev)
+        size = sum(weights.size for weights in self.weights.values())
+        self.summary = FitSummary(
+            parameters=size, trained_parameters=size, thresholds=self.thresholds
+        )
+
+    def predict(self, texts: Sequence[Text]) -> list[list[CausalPair]]:
+        strings = [text.text for text in texts]
+        return [
+            self._decode(text, probabilities, **self.thresholds)
+            for text, probabilities in zip(strings, self._probabilities(strings), strict=True)
+        ]
+
+    def save(self, folder: Path) -> None:
+        save_file(self.weights, folder / "linear.safetensors")
+        state = {"type_pairs": self.type_pairs, "thresholds": self.thresholds}
+        (folder / "linear.json").write_text(json.dumps(state), encoding="utf-8")
+
+    def load(self, folder: Path) -> None:
+        self.weights = load_file(folder / "linear.safetensors")
+        state = json.loads((folder / "linear.json").read_bytes())
+        self.type_pairs, self.thresholds = state["type_pairs"], state["thresholds"]
+
+    def _spans(self, text: str) -> list[tuple[int, int]]:
+        return [match.span() for match in TOKEN[self.context.language].finditer(text)]
+
+    def _features(self, texts: Sequence[str]) -> tuple[csr_matrix, csr_matrix]:
+        """N-gram counts [texts, features], and each token's neighbours [tokens, features]."""
+        words = [[text[start:end].lower() for start, end in self._spans(text)] for text in texts]
+        of_text, of_token = (
+            FeatureHasher(size, input_type="string", alternate_sign=False)
+            for size in (self.config.text_features, self.config.token_features)
+        )
+        # The hasher takes no empty input, so a blank row leads and is dropped.
+        tokens = of_token.transform(_neighbourhoods(words))[1:]
+        return of_text.transform(map(_ngrams, words)), tokens
+
+    def _tf_idf(self, counts: csr_matrix) -> csr_matrix:
+        weighting = TfidfTransformer(sublinear_tf=True)
+        weighting.idf_ = self.weights["idf"]
+        return weighting.transform(counts)
+
+    def _tags(self, example: Example) -> np.ndarray:
+        roles = self.context.labels.roles
+        starts, ends = np.array(self._spans(example.text), int).reshape(-1, 2).T
+        tags = np.zeros((len(starts), len(SIDES), len(roles)), bool)
+        for pair, side in product(example.pairs, SIDES):
+            for argument in pair.events[side].arguments:
+                if argument.start is not None and argument.end is not None:
+                    inside = (ends > argument.start) & (starts < argument.end)
+                    tags[inside, side, roles.index(argument.role)] = True
+        return tags
+
+    def _fit_each(self, name: str, features: csr_matrix, targets: np.ndarray, c: float) -> None:
+        """One binary classifier for each label of `targets` [rows, side, label]."""
+        columns = targets.reshape(len(targets), len(SIDES) * targets.shape[2]).T
+        weights = np.zeros((features.shape[1], len(columns)), np.float32)
+        bias = np.where(columns.any(axis=1), CERTAIN, -CERTAIN).astype(np.float32)
+        classifier = LogisticRegression(
+            C=c,
+            class_weight={True: self.config.positive_weight},
+            solver="liblinear",
+            dual=True,
+            tol=0.1,
+            random_state=self.context.seed,
+        )
+        for index, column in enumerate(columns):
+            if column.any() and not column.all():
+                classifier.fit(features, column)
+                weights[:, index], bias[index] = classifier.coef_[0], classifier.intercept_[0]
+            self.context.progress(f"{name} classifiers", index + 1, len(columns))
+        self.weights |= {name: weights, f"{name}_bias": bias}
+
+    def _probabilities(self, texts: Sequence[str]) -> list[Probabilities]:
+        if not texts:
+            return []
+
+        def classify(name: str, features: csr_matrix) -> np.ndarray:
+            logits = features.astype(np.float32) @ self.weights[name] + self.weights[f"{name}_bias"]
+            return expit(logits).reshape(len(logits), len(SIDES), logits.shape[1] // len(SIDES))
+
+        counts, tokens = self._features(texts)
+        ends = np.cumsum([len(self._spans(text)) for text in texts])
+        tags = np.split(classify("tag", tokens), ends[:-1])
+        return list(zip(classify("type", self._tf_idf(counts)), tags, strict=True))
+
+    def _decode(
+        self, text: str, probabilities: Probabilities, pair: float, argument: float
+    ) -> list[CausalPair]:
+        """Type pairs seen in training, scored by the geometric mean of their two types."""
+        p_type, p_tag = probabilities
+        causes, effects = np.array(self.type_pairs, int).reshape(-1, 2).T
+        scores = np.sqrt(p_type[CAUSE, causes] * p_type[EFFECT, effects])
+        kept = np.flatnonzero(scores >= pair)
+        if not (len(kept) and len(p_tag)):
+            return []
+        of_cause, of_effect = (self._arguments(text, p_tag[:, side] >= argument) for side in SIDES)
+        types = self.context.labels.types
+        return [
+            CausalPair(
+                Event(types[causes[k]], of_cause),
+                Event(types[effects[k]], of_effect),
+                float(scores[k]),
+            )
+            for k in kept
+        ]
+
+    def _arguments(self, text: str, tagged: np.ndarray) -> tuple[Argument, ...]:
+        """Each run of tagged tokens [token, role] is an argument; a repeated string counts once."""
+        spans = self._spans(text)
+        found: dict[tuple[str, str], Argument] = {}
+        for role, column in zip(self.context.labels.roles, tagged.T, strict=True):
+            for _, run in groupby(enumerate(np.flatnonzero(column)), lambda at: at[1] - at[0]):
+                tokens = [token for _, token in run]
+                start, end = spans[tokens[0]][0], spans[tokens[-1]][1]
+                found.setdefault(
+                    (role, text[start:end]), Argument(role, text[start:end], start, end)
+                )
+        return tuple(found.values())
+
+    def _best_thresholds(self, dev: Sequence[Example]) -> dict[str, float]:
+        """One threshold after the other, from the profile's grid; a tie goes to the higher."""
+        texts = [example.text for example in dev]
+        scored = list(zip(texts, self._probabilities(texts), strict=True))
+
+        def dev_f1(thresholds: dict[str, float]) -> float:
+            predicted = [self._decode(text, p, **thresholds) for text, p in scored]
+            counts = count_texts([example.pairs for example in dev], predicted)
+            return precision_recall_f1(counts.sum(axis=0))[METRICS.index("ece"), 2]
+
+        grid = sorted(self.context.profile.training.thresholds, reverse=True)
+        best = dict.fromkeys(("argument", "pair"), grid[len(grid) // 4])
+        for name in tuple(best):
+            best = max((best | {name: value} for value in grid), key=dev_f1)
+        return best
+
+
+def _ngrams(words: list[str]) -> Iterator[str]:
+    """Each n-gram, and again with its half of the text, as causes tend to come first."""
+    for n in (1, 2, 3):
+        for start in range(len(words) - n + 1):
+            ngram = " ".join(words[start : start + n])
+            yield ngram
+            yield f"{2 * start // len(words)}|{ngram}"
+
+
+def _neighbourhoods(texts: list[list[str]]) -> Iterator[list[str]]:
+    yield []
+    for words in texts:
+        padded = ["", "", "", *words, "", "", ""]
+        for at in range(3, len(words) + 3):
+            features = [f"{a}|{' '.join(padded[at + a : at + b])}" for a, b in NEIGHBOURS]
+            yield [*features, f"tenth {10 * (at - 3) // len(words)}"]
