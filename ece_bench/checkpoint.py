@@ -94,7 +94,9 @@ def files_to_keep(folder: Path) -> list[str]:
     return [name for name in _files_in(folder) if name not in replaced]
 
 
-def load_checkpoint(folder: str | Path, device: str = "cpu", adapter: str | None = None) -> Adapter:
+def load_checkpoint(
+    folder: str | Path, device: str = "cpu", adapter: str | type | None = None
+) -> Adapter:
     """The model saved in a checkpoint or cell folder.
 
     A checkpoint is data: unless its model is registered, `adapter` must name the code to run.
@@ -145,7 +147,7 @@ def _locate(folder: Path) -> Path:
     )
 
 
-def _entry_for(manifest: Manifest, adapter: str | None, folder: Path) -> ModelEntry:
+def _entry_for(manifest: Manifest, adapter: str | type | None, folder: Path) -> ModelEntry:
     made_by = f"{folder}: this checkpoint was made by {manifest.adapter!r}"
     if adapter is None and manifest.adapter not in model_names():
         raise InputError(
