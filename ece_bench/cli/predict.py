@@ -1,0 +1,84 @@
+import io
+import json
+import sys
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ece_bench.cli.terminal import printable, progress_bar, stderr
+from ece_bench.errors import InputError
+from ece_bench.schema import Text
+
+
+def command(
+    file: Annotated[
+        Path | None, Argument(help="Plain text, one text a line, or JSON Lines. Default: stdin.")
+    ] = None,
+    text: Annotated[list[str] | None, Option(help="A text to read; may be repeated.")] = None,
+    model: Annotated[
+        Path | None,
+        Option(metavar="CHECKPOINT", help="A checkpoint or cell folder. Default: PairFirst."),
+    ] = None,
+    adapter: Annotated[
+        str | None,
+        Option(metavar="SPEC", help="The code of a checkpoint whose model is not registered."),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Native JSON Lines, one a text.")] = False,
+    as_csv: Annotated[bool, Option("--csv", help="An edge list, one row a pair.")] = False,
+    device: Annotated[str, Option(help="cpu, cuda, or a card such as cuda:1.")] = "cpu",
+) -> None:
+    """Extract causal pairs from raw text."""
+    from ece_bench.data import to_record
+    from ece_bench.extraction import Extractor
+    from ece_bench.extraction.output import readable, write_edges
+
+    if as_json and as_csv:
+        raise InputError("Give --json or --csv, not both.")
+    texts = _texts(file, text)
+    extractor = Extractor.load(model, device=device, adapter=adapter)
+    if (as_json or as_csv) and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    with progress_bar() as progress, _above_the_bar():
+        results = extractor.stream(texts, progress)
+        if as_csv:
+            write_edges(results, extractor.labels, sys.stdout)
+            return
+        for result in results:
+            if as_json:
+                record = to_record(result.id, result.pairs, result.text)
+                sys.stdout.write(json.dumps(record, ensure_ascii=False) + "\n")
+            else:
+                sys.stdout.write(printable(readable(result, extractor.labels)) + "\n")
+
+
+def _above_the_bar() -> AbstractContextManager[object]:
+    """Results that share a terminal with the bar go through its console, lest it garble them."""
+    if sys.stdout.isatty() and stderr.is_terminal:
+        return redirect_stdout(_ConsoleFile())
+    return nullcontext()
+
+
+class _ConsoleFile(io.StringIO):
+    def write(self, text: str) -> int:
+        stderr.out(printable(text.replace("\r\n", "\n")), end="")
+        return len(text)
+
+
+def _texts(file: Path | None, strings: list[str] | None) -> Iterable[str | Text]:
+    from ece_bench.data import stream_texts
+
+    if strings is not None:
+        if file is not None:
+            raise InputError("Give a file or --text, not both.")
+        if any("\ud800" <= character <= "\udfff" for string in strings for character in string):
+            raise InputError("--text is not valid in this terminal's encoding. Use a file.")
+        return strings
+    if file is None and sys.stdin.isatty():
+        raise InputError("Nothing to read. Give a file or --text, or pipe texts in.")
+    texts = stream_texts(None if file == Path("-") else file)
+    # A missing or unreadable file is reported before the model takes its time to load.
+    return chain(list(islice(texts, 1)), texts)

@@ -1,0 +1,65 @@
+"""Extracted pairs for people, and as the edges of an event graph."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from typing import TextIO
+
+from ece_bench.schema import Argument, Event, Example, Labels
+
+SHOWN_CHARACTERS = 200
+
+
+def readable(result: Example, labels: Labels) -> str:
+    """A text and its pairs, with English names beside the types."""
+    shown = " ".join(result.text[:SHOWN_CHARACTERS].split())
+    if len(result.text) > SHOWN_CHARACTERS:
+        shown += f"… ({len(result.text):,} characters, all read)"
+    lines = [f"[{result.id}] {shown}"]
+    for number, pair in enumerate(result.pairs, 1):
+        confidence = "" if pair.score is None else f", confidence {pair.score:.2f}"
+        lines.append(f"  Pair {number}{confidence}")
+        lines.append(f"    cause   {_event(pair.cause, labels)}")
+        lines.append(f"    effect  {_event(pair.effect, labels)}")
+    return "\n".join(lines if result.pairs else [*lines, "  No causal pair."])
+
+
+def write_edges(results: Iterable[Example], labels: Labels, file: TextIO) -> None:
+    """CSV with a row for each pair. `source` and `target` name events, as graph tools expect."""
+    columns = ("type", "type_english", *(f"role_{role}" for role in labels.roles))
+    sides = [f"{side}_{column}" for side in ("cause", "effect") for column in columns]
+    writer = csv.writer(file)
+    writer.writerow(["source", "target", "confidence", "id", *sides])
+    for result in results:
+        for pair in result.pairs:
+            confidence = "" if pair.score is None else f"{pair.score:.4f}"
+            details = [cell for event in pair.events for cell in _cells(event, labels)]
+            row = [*map(_node, pair.events), confidence, result.id, *details]
+            writer.writerow(map(_inert, row))
+
+
+def _event(event: Event, labels: Labels) -> str:
+    english = f" ({labels.english[event.type]})" if event.type in labels.english else ""
+    return "  ".join([event.type + english, *map(_argument, event.arguments)])
+
+
+def _argument(argument: Argument) -> str:
+    place = "" if argument.start is None else f" [{argument.start}:{argument.end}]"
+    return f"{argument.role}: {' '.join(argument.text.split())}{place}"
+
+
+def _node(event: Event) -> str:
+    """The same for the same event in any text, so that edges join up."""
+    arguments = sorted({(argument.role, argument.text) for argument in event.arguments})
+    return f"{event.type}({'; '.join(text for _, text in arguments)})" if arguments else event.type
+
+
+def _cells(event: Event, labels: Labels) -> Iterator[str]:
+    yield event.type
+    yield labels.english.get(event.type, "")
+    for role in labels.roles:
+        yield "; ".join(argument.text for argument in event.arguments if argument.role == role)
+
+
+def _inert(cell: str) -> str:
+    """Spreadsheets run a cell that starts like a formula, unless an apostrophe leads."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,129 @@
+"""Trains the shipped model: `python -m ece_bench.extraction.remake --out DIR`."""
+
+import hashlib
+import json
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from ece_bench.adapter import Context, Progress, no_progress
+from ece_bench.checkpoint import files_to_keep, save_checkpoint
+from ece_bench.cli.terminal import printable, progress_bar
+from ece_bench.data import load_dataset
+from ece_bench.data.dataset import Dataset
+from ece_bench.errors import InputError, TrainingError
+from ece_bench.extraction import Extractor
+from ece_bench.extraction.negatives import held_out_statements, with_negatives
+from ece_bench.metrics import count_texts, summarise
+from ece_bench.paths import cache_dir
+from ece_bench.registry import load_model
+from ece_bench.runner.config import load_profile
+from ece_bench.runner.rows import parse_assignments
+from ece_bench.schema import in_stored_order
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Dev ECE F1 by scorer, read in two ways; and by topic, statements with no pair and in all."""
+
+    as_benchmark: dict[str, float]
+    as_extraction: dict[str, float]
+    without_pair: dict[str, tuple[int, int]]
+
+
+def remake(
+    out: Path,
+    *,
+    model: str = "pair-first",
+    profile: str = "compact",
+    overrides: dict[str, Any] | None = None,
+    dataset: str = "ece-ccks",
+    negatives: int = 1500,
+    device: str = "cpu",
+    progress: Progress = no_progress,
+) -> Measures:
+    """Train on train plus negatives with seed 0, save to `out`, and measure what was saved."""
+    files_to_keep(out)  # Refuses an unfit folder now rather than after training.
+    entry, data = load_model(model), load_dataset(dataset)
+    recipe = load_profile(profile, overrides).for_language(data.language)
+    train, dev = (data.as_read(s, first_segment=recipe.first_segment) for s in ("train", "dev"))
+    # An interrupted run resumes from here, and only a run of the same recipe does.
+    key = json.dumps([entry.identity, entry.version, recipe.model_dump(), device], sort_keys=True)
+    train = with_negatives(train, negatives)
+    work_dir = cache_dir() / "remake" / hashlib.sha256(f"{key}{train}{dev}".encode()).hexdigest()
+    work_dir.mkdir(parents=True, exist_ok=True)
+    context = Context(
+        data.labels, data.language, recipe, 0, device, work_dir, cache_dir(), progress
+    )
+    adapter = entry.build({}, context)
+    adapter.fit(train, dev)
+    save_checkpoint(entry, {}, context, adapter, out)
+    shutil.rmtree(work_dir)
+    saved = Extractor.load(out, device=device, adapter=model)
+    return measure(saved, data, first_segment=recipe.first_segment, progress=progress)
+
+
+def measure(
+    extractor: Extractor, data: Dataset, *, first_segment: bool, progress: Progress = no_progress
+) -> Measures:
+    """Dev as a benchmark cell reads it, then the same texts through the extraction path."""
+    texts = [example.unlabelled() for example in data.as_read("dev", first_segment=first_segment)]
+    gold = [example.pairs for example in data.dev]
+
+    def dev_f1(predicted: list[Any]) -> dict[str, float]:
+        return {s: summarise(count_texts(gold, predicted, s))["ece"]["f1"] for s in data.scorers}
+
+    return Measures(
+        dev_f1([in_stored_order(pairs) for pairs in extractor.adapter.predict(texts)]),
+        dev_f1([result.pairs for result in extractor.stream(texts, progress)]),
+        {
+            topic: (sum(not result.pairs for result in extractor.stream(group)), len(group))
+            for topic, group in held_out_statements().items()
+        },
+    )
+
+
+def command(
+    out: Annotated[Path, Option(metavar="DIR", help="The checkpoint's folder.")],
+    model: str = "pair-first",
+    profile: str = "compact",
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change the profile: training.epochs=3."),
+    ] = None,
+    dataset: str = "ece-ccks",
+    negatives: Annotated[int, Option(min=0, max=100_000)] = 1500,
+    device: str = "cpu",
+) -> None:
+    """Train the model that `ece-bench predict` uses by default, and measure it."""
+    with progress_bar() as progress:
+        measures = remake(
+            out,
+            model=model,
+            profile=profile,
+            overrides=parse_assignments(assignments or (), "--set"),
+            dataset=dataset,
+            negatives=negatives,
+            device=device,
+            progress=progress,
+        )
+    for scorer, f1 in measures.as_benchmark.items():
+        by_sentence = measures.as_extraction[scorer]
+        print(f"Dev ECE F1, {scorer}: {f1:.2f} ({by_sentence:.2f} sentence by sentence)")
+    shares = measures.without_pair
+    overall = sum(empty for empty, _ in shares.values()), sum(n for _, n in shares.values())
+    for topic, (empty, total) in {**shares, "all": overall}.items():
+        print(f"Held-out statements with no pair, {topic}: {empty}/{total} ({empty / total:.1%})")
+
+
+if __name__ == "__main__":
+    try:
+        typer.run(command)
+    except (InputError, TrainingError, OSError) as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(1 if isinstance(error, TrainingError) else 2)

@@ -1,0 +1,42 @@
+from itertools import count
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ece_bench.extraction import Extractor
+from ece_bench.extraction.extractor import CHUNK_PASSAGES
+from tests.toy import LABELS, Rule
+
+extractor = Extractor(Rule(None, None), LABELS, "zh")
+CAUSAL = "铜矿减产，导致电缆涨价"
+
+
+def arguments(pairs):
+    return [(a.text, a.start) for pair in pairs for event in pair.events for a in event.arguments]
+
+
+@given(st.integers(0, 300), st.sampled_from(["平稳。", "平稳，", "📈", "平###", "平稳\n"]))
+def test_a_pair_is_found_once_wherever_it_stands(repeats, filler):
+    before = filler * repeats
+    pairs = extractor.extract(before + CAUSAL + filler * 150)
+    assert arguments(pairs) == [("铜矿", len(before)), ("电缆", len(before) + 7)]
+
+
+def test_a_repeated_pair_is_kept_where_it_is_surest():
+    text = f"据报道{CAUSAL}###{CAUSAL}###据悉{CAUSAL}"
+    assert arguments(extractor.extract(text)) == [("铜矿", 17), ("电缆", 24)]
+
+
+def test_a_cause_in_the_sentence_before_is_found():
+    assert arguments(extractor.extract("铜矿减产。这导致电缆涨价。")) == [("铜矿", 0), ("电缆", 8)]
+
+
+def test_a_document_may_span_chunks_and_empty_texts_keep_their_place():
+    results = list(extractor.stream(["", CAUSAL + "。" + "平稳。" * 2000 + "导致铝材涨价", "平稳"]))
+    assert [(result.id, len(result.pairs)) for result in results] == [("1", 0), ("2", 2), ("3", 0)]
+
+
+def test_endless_input_is_read_one_chunk_ahead():
+    numbers = count()
+    next(extractor.stream(CAUSAL for _ in numbers))
+    assert next(numbers) <= CHUNK_PASSAGES
