@@ -1,0 +1,33 @@
+"""BERT-CRF (Du and Cardie, 2020): the BIO labels of a text are chosen together."""
+
+from torch import Tensor
+
+from ece_bench.nn import Batch, Task
+
+from .bio import BioAdapter, BioExtractor
+from .crf import BioCrf
+from .pipeline import Pipeline
+from .single_label import SingleLabelConfig, penalise_outside
+
+
+class CrfExtractor(BioExtractor):
+    def __init__(self, config: SingleLabelConfig, task: Task, width: int) -> None:
+        super().__init__(config, task, width)
+        self.crf = BioCrf(self.labels)
+
+    def label_loss(self, emissions: Tensor, labels: Tensor, batch: Batch) -> Tensor:
+        # The CRF indexes by every label, padding's too.
+        return -self.crf(emissions.transpose(0, 1), labels.clamp(min=0).T, batch.mask.T)
+
+    def best_labels(self, emissions: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+        emissions, mask = emissions.transpose(0, 1), batch.mask.T
+        paths = self.crf.best_paths(penalise_outside(emissions, self.config.outside_penalty), mask)
+        return paths.T, self.crf.marginals(emissions, mask).transpose(0, 1)
+
+
+class CrfPipeline(Pipeline):
+    extractor_class = CrfExtractor
+
+
+class BertCrf(BioAdapter):
+    network = CrfPipeline

@@ -1,0 +1,27 @@
+"""BERT-Softmax (Devlin et al., 2019): each token's BIO label is chosen on its own."""
+
+from torch import Tensor
+from torch.nn import functional
+
+from ece_bench.nn import Batch
+
+from .bio import BioAdapter, BioExtractor
+from .pipeline import Pipeline
+from .single_label import penalise_outside
+
+
+class SoftmaxExtractor(BioExtractor):
+    def label_loss(self, emissions: Tensor, labels: Tensor, batch: Batch) -> Tensor:
+        return functional.cross_entropy(emissions.flatten(0, 1), labels.flatten(), reduction="sum")
+
+    def best_labels(self, emissions: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+        labels = penalise_outside(emissions, self.config.outside_penalty).argmax(-1)
+        return labels, emissions.softmax(-1)
+
+
+class SoftmaxPipeline(Pipeline):
+    extractor_class = SoftmaxExtractor
+
+
+class BertSoftmax(BioAdapter):
+    network = SoftmaxPipeline

@@ -1,0 +1,136 @@
+"""CasECE (after CasRel, Wei et al., 2020): the cause first, then the effect given that cause."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from torch import Tensor, nn
+
+from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Task, TokenEvent, TokenPair
+from ece_bench.nn.encoder import Embedded
+from ece_bench.nn.heads import TypeHead
+from ece_bench.nn.instances import one_event_per_type
+from ece_bench.nn.losses import sparse_cross_entropy
+from ece_bench.nn.spans import likely_cells
+
+from .role_tagger import RoleTagger, through_boundaries
+
+CAUSE, EFFECT = 0, 1
+MOST_TYPES = 4
+# A predicted cause's less probable arguments are not shown to the effect stage.
+SHOWN = 0.4
+
+
+class Query(NamedTuple):
+    """What one pass of the encoder is told: the cause so far, and the type whose arguments are sought."""
+
+    text: int
+    cause: TokenEvent | None = None
+    sought: int | None = None
+
+
+def cascade(pairs: Sequence[TokenPair]) -> list[tuple[TokenEvent, list[TokenEvent]]]:
+    """Each cause with its effects. The extractor finds one event of a type, so those are merged."""
+    return [
+        (cause, one_event_per_type(pair.effect for pair in pairs if pair.cause.type == cause.type))
+        for cause in one_event_per_type(pair.cause for pair in pairs)
+    ]
+
+
+class CascadeNetwork(Network):
+    """Both stages are PLMEE extractors: a pass for the types, then one for each type's arguments."""
+
+    def __init__(self, config: Any, task: Task) -> None:
+        super().__init__(config, task)
+        # Marks: the sought type of either side, the given cause's type, and its arguments' roles.
+        self.encoder = task.encoder(marks=3 * task.types + task.roles)
+        width = self.encoder.width
+        self.type_heads = nn.ModuleList(TypeHead(width, task.types) for _ in (CAUSE, EFFECT))
+        self.taggers = [RoleTagger(task, width) for _ in (CAUSE, EFFECT)]
+        self.add_module("role_taggers", nn.ModuleList(self.taggers))
+
+    def encode(
+        self, embedded: Embedded, queries: Sequence[Query], batch: Batch
+    ) -> tuple[Tensor, Tensor]:
+        types = self.task.types
+        marks = np.zeros((len(queries), batch.length, 3 * types + self.task.roles), np.float32)
+        for row, (_, cause, sought) in zip(marks, queries, strict=True):
+            if sought is not None:
+                row[:, sought + (types if cause else 0)] = 1
+            if cause:
+                row[:, 2 * types + cause.type] = 1
+                for span in cause.spans:
+                    row[span.first : span.last + 1, 3 * types + span.role] += (
+                        span.probability > SHOWN
+                    )
+        texts = embedded.select(batch.tensor([query.text for query in queries]))
+        return self.encoder(texts, batch.tensor(marks)).tokens, texts.mask
+
+    def loss(self, batch: Batch) -> Tensor:
+        embedded = self.encoder.embed(batch)
+        cascades = list(enumerate(map(cascade, batch.gold)))
+        causes = {Query(text): [cause for cause, _ in found] for text, found in cascades}
+        effects = {
+            Query(text, cause): events for text, found in cascades for cause, events in found
+        }
+        loss = self._stage_loss(CAUSE, causes, embedded, batch)
+        return loss + self._stage_loss(EFFECT, effects, embedded, batch) if effects else loss
+
+    def _stage_loss(
+        self, side: int, gold: dict[Query, list[TokenEvent]], embedded: Embedded, batch: Batch
+    ) -> Tensor:
+        logits, _ = self.type_heads[side](*self.encode(embedded, list(gold), batch))
+        types = [(row, event.type) for row, events in enumerate(gold.values()) for event in events]
+        loss = sparse_cross_entropy(logits, types, batch)
+        events = {q._replace(sought=event.type): event for q in gold for event in gold[q]}
+        if not events:
+            return loss
+        tokens, mask = self.encode(embedded, list(events), batch)
+        return loss + self.taggers[side].loss(tokens, mask, list(events.values()), batch)
+
+    def extract(
+        self, side: int, given: dict[Query, float], embedded: Embedded, batch: Batch
+    ) -> list[tuple[Query, TokenEvent, float]]:
+        """The events that follow from each query, and the probability of query and event together."""
+        if not given:
+            return []
+        logits, _ = self.type_heads[side](*self.encode(embedded, list(given), batch))
+        joint = logits.float().sigmoid() * batch.tensor(list(given.values()))[:, None]
+        found = [
+            (query, event_type, probability)
+            for query, cells in zip(
+                given, likely_cells(joint, self.task.floor, MOST_TYPES), strict=True
+            )
+            for (event_type,), probability in cells
+        ]
+        if not found:
+            return []
+        queries = [query._replace(sought=event_type) for query, event_type, _ in found]
+        spans = self.taggers[side].spans(*self.encode(embedded, queries, batch))
+        return [
+            (query, TokenEvent(event_type, arguments), probability)
+            for (query, event_type, probability), arguments in zip(found, spans, strict=True)
+        ]
+
+    def candidates(self, batch: Batch) -> list[list[TokenPair]]:
+        embedded = self.encoder.embed(batch)
+        texts = {Query(text): 1.0 for text in range(len(batch))}
+        causes = {
+            Query(q.text, cause): p for q, cause, p in self.extract(CAUSE, texts, embedded, batch)
+        }
+        pairs: list[list[TokenPair]] = [[] for _ in texts]
+        for (text, cause, _), effect, probability in self.extract(EFFECT, causes, embedded, batch):
+            assert cause is not None
+            pairs[text].append(TokenPair(cause, effect, probability))
+        return pairs
+
+
+class CasEce(SchemeAdapter):
+    network = CascadeNetwork
+
+    def through_scheme(self, instance: Instance) -> list[TokenPair]:
+        return [
+            TokenPair(through_boundaries(cause), through_boundaries(effect))
+            for cause, effects in cascade(instance.pairs)
+            for effect in effects
+        ]

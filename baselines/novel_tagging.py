@@ -1,0 +1,128 @@
+"""Novel-tagging (after Zheng et al., 2017): one softmax over side-type-role-boundary labels and O."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from pydantic import NonNegativeFloat, PositiveFloat
+from torch import Tensor
+from torch.nn import functional
+
+from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Task, TokenEvent, TokenPair
+from ece_bench.nn.spans import END, START, Boundaries, decode_spans
+
+from .single_label import (
+    OUTSIDE,
+    SingleLabelConfig,
+    label_layer,
+    label_tensor,
+    labelled_tokens,
+    penalise_outside,
+    without_collisions,
+)
+
+CAUSE, EFFECT = 0, 1
+
+
+class NovelTaggingConfig(SingleLabelConfig):
+    # Zheng et al.'s biased objective: a tagged token's loss counts this many times an O's.
+    bias_weight: PositiveFloat = 10.0
+    outside_penalty: NonNegativeFloat = 0.0
+
+
+def to_labels(instance: Instance, types: int, roles: int) -> list[int]:
+    """A one-token argument has only its Start. On a collision, the effect gives way."""
+    claims = dict.fromkeys(
+        (side * types + pair.events[side].type, span)
+        for side in (CAUSE, EFFECT)
+        for pair in instance.pairs
+        for span in pair.events[side].spans
+    )
+    labels = [OUTSIDE] * len(instance)
+    for event, span in without_collisions(instance, claims):
+        label = 1 + 2 * (event * roles + span.role)
+        labels[span.last], labels[span.first] = label + END, label + START
+    return labels
+
+
+def _end_before_next_start(starts: Boundaries, ends: Boundaries) -> Iterator[tuple[int, int]]:
+    """A Start with no End before the next Start is a one-token argument."""
+    firsts = sorted(starts)
+    for first, following in zip(firsts, [*firsts[1:], float("inf")], strict=False):
+        yield first, min((last for last in ends if first < last < following), default=first)
+
+
+def to_pairs(
+    labelled: Sequence[tuple[int, float]],
+    runners_up: Sequence[tuple[int, float]],
+    types: int,
+    roles: int,
+) -> list[TokenPair]:
+    """Every tagged cause with every tagged effect. A side with no tag takes its type, and that
+    type's share of the side's probability, from `runners_up`."""
+    tags = []
+    for token, (label, probability) in enumerate(labelled):
+        if label != OUTSIDE:
+            kind, boundary = divmod(label - 1, 2)
+            tags.append(((), kind % roles, boundary, token, probability))
+    sides: tuple[dict[int, list], dict[int, list]] = ({}, {})
+    for span in decode_spans(tags, _end_before_next_start).get((), ()):
+        side, event_type = divmod((labelled[span.first][0] - 1) // (2 * roles), types)
+        sides[side].setdefault(event_type, []).append(span)
+    if not any(sides):
+        return []
+    causes, effects = (
+        [
+            (TokenEvent(t, tuple(spans)), max(s.probability for s in spans))
+            for t, spans in side.items()
+        ]
+        or [(TokenEvent(runner_up), share)]
+        for side, (runner_up, share) in zip(sides, runners_up, strict=True)
+    )
+    return [
+        TokenPair(cause, effect, min(p, q)) for (cause, p), (effect, q) in product(causes, effects)
+    ]
+
+
+class NovelTaggingNetwork(Network):
+    def __init__(self, config: NovelTaggingConfig, task: Task) -> None:
+        super().__init__(config, task)
+        self.encoder = task.encoder()
+        labels = 1 + 2 * task.types * task.roles * 2
+        self.labels = label_layer(
+            self.encoder.width, labels, 2 * task.statistics.arguments_per_token
+        )
+
+    def forward(self, batch: Batch) -> Tensor:
+        return self.labels(self.encoder.read(batch).tokens).float()
+
+    def loss(self, batch: Batch) -> Tensor:
+        labels = label_tensor(
+            batch, lambda i: to_labels(i, self.task.types, self.task.roles)
+        ).flatten()
+        losses = functional.cross_entropy(self(batch).flatten(0, 1), labels, reduction="none")
+        return losses.where(labels == OUTSIDE, losses * self.config.bias_weight).sum()
+
+    def candidates(self, batch: Batch) -> list[list[TokenPair]]:
+        logits, types = self(batch), self.task.types
+        probabilities = logits.softmax(-1) * batch.mask[..., None]
+        labels = penalise_outside(logits, self.config.outside_penalty).argmax(-1)
+        mass = probabilities[..., 1:].sum(1).unflatten(-1, (2, types, -1)).sum(-1)
+        shares, best_types = functional.normalize(mass, p=1, dim=-1).max(-1)  # [texts, sides]
+        rows = labelled_tokens(labels, probabilities, batch), best_types.tolist(), shares.tolist()
+        return [
+            to_pairs(labelled, list(zip(best, share, strict=True)), types, self.task.roles)
+            for labelled, best, share in zip(*rows, strict=True)
+        ]
+
+
+class NovelTagging(SchemeAdapter):
+    Config = NovelTaggingConfig
+    network = NovelTaggingNetwork
+
+    def through_scheme(self, instance: Instance) -> list[TokenPair]:
+        if not instance.pairs:
+            return []
+        labelled = [(label, 1.0) for label in to_labels(instance, *self.label_counts)]
+        # At best, an untagged side's type is guessed right.
+        runners_up = [(event_type, 1.0) for event_type in instance.pairs[0].types]
+        return to_pairs(labelled, runners_up, *self.label_counts)

@@ -1,0 +1,145 @@
+"""Pair-linking (after TPLinker, Wang et al., 2020): type links, then token-pair links under each."""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ece_bench.nn import Batch, Instance, SchemeAdapter, Span, Task, TokenPair
+from ece_bench.nn.heads import ConditionalLayerNorm, logit
+from ece_bench.nn.instances import one_pair_per_types
+from ece_bench.nn.layers import IMPOSSIBLE
+from ece_bench.nn.losses import sparse_cross_entropy
+from ece_bench.nn.spans import likely_cells
+
+from .type_pair_first import Sides, TypePairNetwork, side_role_spans
+
+# The last two channels; before them come the head-to-tail links of each side and role.
+HEAD_TO_HEAD, TAIL_TO_TAIL = -2, -1
+RANK = 32
+MOST_SPANS = 32
+
+
+class TokenPairTable(nn.Module):
+    """Scores every pair of tokens by a low-rank bilinear form, so that no
+    tokens x tokens x width tensor is built."""
+
+    def __init__(self, width: int, channels: int, longest: int, base_rate: float) -> None:
+        super().__init__()
+        self.channels = channels
+        self.longest = longest
+        self.vectors = nn.Linear(width, 2 * channels * RANK)
+        self.by_length = nn.Parameter(torch.full((channels - 2, 1, longest), logit(base_rate)))
+        self.across = logit(base_rate / 8)
+
+    def forward(self, tokens: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Head-to-tail logits [pairs, side-roles, head, length - 1], and head-to-head and
+        tail-to-tail logits [pairs, 2, cause token, effect token]."""
+        vectors = self.vectors(tokens).unflatten(-1, (2 * self.channels, RANK)).transpose(1, 2)
+        left, right = vectors.chunk(2, 1)
+        table = left @ right.transpose(2, 3)
+        table = table + torch.where(mask[:, :, None] & mask[:, None], 0, IMPOSSIBLE * RANK)[:, None]
+        within, across = table.split([self.channels - 2, 2], 1)
+        # Only the band on and above the diagonal can be a span.
+        length = mask.shape[1]
+        tails = torch.arange(length, device=mask.device)[:, None]
+        tails = tails + torch.arange(self.longest, device=mask.device)
+        band = within.gather(-1, tails.clamp(max=length - 1).expand(*within.shape[:2], -1, -1))
+        band = (band.float() / math.sqrt(RANK) + self.by_length).masked_fill(
+            tails >= length, IMPOSSIBLE
+        )
+        return band, across.float() / math.sqrt(RANK) + self.across
+
+
+def linked_arguments(spans: Sides, links: np.ndarray) -> Sides:
+    """An argument is as good as its own link and its best link to the other side (their geometric
+    mean). Where the other side has no likely argument, the pair is one-sided and needs none."""
+    strengths = {
+        (cause, effect): min(
+            float(links[HEAD_TO_HEAD, cause.first, effect.first]),
+            float(links[TAIL_TO_TAIL, cause.last, effect.last]),
+        )
+        for cause, effect in product(*spans)
+    }
+
+    def confirmed(side: int) -> list[Span]:
+        if all(other.probability < 0.5 for other in spans[1 - side]):
+            return spans[side]
+        best = {
+            span: max(p for ends, p in strengths.items() if ends[side] == span)
+            for span in spans[side]
+        }
+        return [
+            span._replace(probability=math.sqrt(span.probability * best[span])) for span in best
+        ]
+
+    return confirmed(0), confirmed(1)
+
+
+class PairLinkingNetwork(TypePairNetwork):
+    def __init__(self, config: Any, task: Task) -> None:
+        # One bias for all type pairs.
+        super().__init__(config, task, prior=torch.tensor([logit(1 / task.types**2)]))
+        width, statistics = self.encoder.width, task.statistics
+        self.fusion = ConditionalLayerNorm(width, 2 * width)
+        base_rate = statistics.arguments_per_token / (2 * task.roles * statistics.longest_span)
+        self.token_links = TokenPairTable(
+            width, 2 * task.roles + 2, statistics.longest_span, base_rate
+        )
+
+    def argument_loss(
+        self,
+        tokens: Tensor,
+        condition: Tensor,
+        mask: Tensor,
+        gold: Sequence[tuple[int, TokenPair]],
+        batch: Batch,
+    ) -> Tensor:
+        within, across = self.token_links(self.fusion(tokens, condition), mask)
+        head_to_tail = [
+            (row, channel, span.first, span.last - span.first)
+            for row, (_, pair) in enumerate(gold)
+            for channel, span in side_role_spans(pair, self.task.roles)
+        ]
+        side_to_side = [
+            cell
+            for row, (_, pair) in enumerate(gold)
+            for cause, effect in product(pair.cause.spans, pair.effect.spans)
+            for cell in (
+                (row, HEAD_TO_HEAD, cause.first, effect.first),
+                (row, TAIL_TO_TAIL, cause.last, effect.last),
+            )
+        ]
+        loss = sparse_cross_entropy(within, head_to_tail, batch)
+        return loss + sparse_cross_entropy(across, side_to_side, batch)
+
+    def arguments(
+        self,
+        tokens: Tensor,
+        condition: Tensor,
+        mask: Tensor,
+        found: Sequence[tuple[int, TokenPair]],
+        batch: Batch,
+    ) -> list[Sides]:
+        within, across = self.token_links(self.fusion(tokens, condition), mask)
+        rows = likely_cells(within.sigmoid(), self.task.floor, MOST_SPANS)
+        arguments = []
+        for cells, links in zip(rows, across.sigmoid().cpu().numpy(), strict=True):
+            spans: Sides = ([], [])
+            for (channel, head, extent), probability in cells:
+                side, role = divmod(channel, self.task.roles)
+                spans[side].append(Span(role, head, head + extent, probability))
+            arguments.append(linked_arguments(spans, links))
+        return arguments
+
+
+class PairLinking(SchemeAdapter):
+    network = PairLinkingNetwork
+
+    def through_scheme(self, instance: Instance) -> list[TokenPair]:
+        # Token-pair links hold any spans; only pairs of the same two types run together.
+        return one_pair_per_types(instance.pairs)

@@ -1,0 +1,69 @@
+"""PLMEE's argument extractor (Yang et al., 2019), which CasECE uses too."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from ece_bench.nn import Batch, Span, Task, TokenEvent
+from ece_bench.nn.heads import sparse_linear
+from ece_bench.nn.losses import sparse_cross_entropy
+from ece_bench.nn.spans import END, START, decode_spans, likely_cells, most_probable
+
+MOST_BOUNDARIES = 64
+
+
+def role_importance(type_roles: Tensor) -> Tensor:
+    """softmax(role frequency x inverse event frequency) over roles, scaled to a mean of 1."""
+    frequency = type_roles / type_roles.sum(1, keepdim=True).clamp(min=1)
+    inverse_event_frequency = (len(type_roles) / (type_roles > 0).sum(0).clamp(min=1)).log()
+    return (frequency * inverse_event_frequency).softmax(1) * type_roles.shape[1]
+
+
+def boundary_cells(event: TokenEvent) -> list[tuple[int, int, int]]:
+    """(token, role, boundary) for the start and the end of each argument."""
+    return [
+        (token, span.role, boundary)
+        for span in event.spans
+        for boundary, token in ((START, span.first), (END, span.last))
+    ]
+
+
+def spans_of(cells: Sequence[tuple[Sequence[int], float]]) -> tuple[Span, ...]:
+    tags = (((), role, boundary, token, p) for (token, role, boundary), p in cells)
+    return tuple(decode_spans(tags, most_probable).get((), ()))
+
+
+def through_boundaries(event: TokenEvent) -> TokenEvent:
+    """What is left of an event after tagging and decoding it."""
+    return TokenEvent(event.type, spans_of([(cell, 1.0) for cell in boundary_cells(event)]))
+
+
+class RoleTagger(nn.Module):
+    """A start and an end classifier for each role, over a text encoded for one event type."""
+
+    importance: Tensor
+
+    def __init__(self, task: Task, width: int) -> None:
+        super().__init__()
+        self.floor = task.floor
+        base_rate = task.statistics.arguments_per_token / (2 * task.roles)
+        self.boundaries = sparse_linear(width, 2 * task.roles, base_rate)
+        importance = role_importance(torch.tensor(task.statistics.type_roles))
+        self.register_buffer("importance", importance, persistent=False)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        """Logits [events, tokens, roles, boundaries]."""
+        return self.boundaries(tokens).float().unflatten(-1, (-1, 2))
+
+    def loss(
+        self, tokens: Tensor, mask: Tensor, gold: Sequence[TokenEvent], batch: Batch
+    ) -> Tensor:
+        cells = [(row, *cell) for row, event in enumerate(gold) for cell in boundary_cells(event)]
+        importance = self.importance[batch.tensor([event.type for event in gold])]
+        weight = mask[:, :, None, None] * importance[:, None, :, None]
+        return sparse_cross_entropy(self(tokens), cells, batch, weight)
+
+    def spans(self, tokens: Tensor, mask: Tensor) -> list[tuple[Span, ...]]:
+        probabilities = self(tokens).sigmoid() * mask[:, :, None, None]
+        return list(map(spans_of, likely_cells(probabilities, self.floor, MOST_BOUNDARIES)))
