@@ -28,6 +28,7 @@ def build_report(
     """The tables of all results under `folder`: a chapter for each experiment and profile."""
     folder = Path(folder)
     groups = [_with_planned_rows(group) for group in read_groups(folder)]
+    groups.sort(key=lambda group: not paper.is_main(group.experiment, "test"))
     has_speed = (folder / SPEED_FILE).is_file()
     if not groups and not has_speed:
         raise InputError(f"{folder}: holds no finished cells. `ece-bench run` makes them.")

@@ -19,7 +19,7 @@ SCORER = "released"
 
 def published_table(analysis: Analysis) -> Table:
     group = analysis.group
-    fallback = paper.SCORE_TABLES["table1", "test"] if group.split == "test" else 2
+    fallback = paper.SCORE_TABLES["table1" if group.split == "test" else "ablation", group.split]
     source = paper.SCORE_TABLES.get((group.experiment, group.split), fallback)
     table = _beside(
         group,
@@ -100,6 +100,8 @@ def _beside(
 def _profile_note(group: Group) -> str:
     changes = []
     for key, theirs in paper.published_setting().items():
+        if (group.experiment, key) == ("encoders", "encoder.name"):
+            continue  # the paper varies it too
         ours = sorted({_shown(row.profile.get(key)) for row in group.run})
         if ours != [_shown(theirs)]:
             changes.append(f"{key} is {' or '.join(ours)}, not {_shown(theirs)}")
