@@ -9,7 +9,7 @@ from ece_bench.data.dataset import SPLITS, Dataset
 from ece_bench.data.language import language_of
 from ece_bench.data.overlap import text_key
 from ece_bench.data.problems import Problem, refuse_fatal, shown
-from ece_bench.data.reading import Row, read_rows, with_offsets
+from ece_bench.data.reading import Row, collector_paused, misspelt_labels, read_rows, with_offsets
 from ece_bench.data.splitting import EIGHT_ONE_ONE, deal
 from ece_bench.errors import InputError
 from ece_bench.schema import Labels, Language
@@ -30,6 +30,7 @@ def load(path: Path, split_seed: int = 0) -> Dataset:
     return dataset
 
 
+@collector_paused()
 def examine(path: Path, split_seed: int = 0) -> tuple[Dataset | None, list[Problem]]:
     """Every problem, and the dataset that the readable records make, if they make one."""
     problems: list[Problem] = []
@@ -45,6 +46,7 @@ def examine(path: Path, split_seed: int = 0) -> tuple[Dataset | None, list[Probl
             problems.append(Problem(str(path), None, "splitting needs 3 different texts or more."))
     if not any(example.pairs for example in splits["train"]) and not problems:
         problems.append(Problem(str(path), None, "no text in train has a pair to learn from."))
+    problems += misspelt_labels(rows)
     language = _language(rows, path, problems)
     problems.sort(key=lambda problem: (problem.file, problem.line or 0))
     if not all(splits.values()):

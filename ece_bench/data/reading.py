@@ -1,6 +1,8 @@
 """Files of examples, of predictions and of bare texts."""
 
-from collections.abc import Callable, Iterator
+import gc
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -10,6 +12,7 @@ from ece_bench.data import layouts, syntax
 from ece_bench.data.files import Source, open_text, source_name
 from ece_bench.data.language import first_occurrence
 from ece_bench.data.problems import Problem, RecordError, refuse_fatal, shown
+from ece_bench.data.spelling import Spellings
 from ece_bench.errors import InputError
 from ece_bench.schema import Argument, CausalPair, Event, Example, Text
 
@@ -28,9 +31,24 @@ class Row:
     example: Example
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Examples hold no cycles, and searching them for some doubles the time to read a big file."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@collector_paused()
 def read_rows(path: str | Path, problems: list[Problem], *, need_text: bool = True) -> list[Row]:
     """The sound records of a file, with offsets as given. The others are added to `problems`."""
-    file, rows, found = str(path), [], []
+    file = str(path)
+    rows: list[Row] = []
+    found: list[Problem] = []
     first_lines: dict[str, int] = {}
     for line, value in _values(path):
         try:
@@ -115,11 +133,21 @@ def with_offsets(row: Row, problems: list[Problem], find: Finder = first_occurre
     return Row(row.file, row.line, Example(row.example.id, text, pairs))
 
 
+def misspelt_labels(rows: Iterable[Row]) -> list[Problem]:
+    spellings = Spellings()
+    return [
+        Problem(row.file, row.line, message)
+        for row in rows
+        for message in spellings.clashes(row.example.pairs)
+    ]
+
+
+@collector_paused()
 def read_examples(path: str | Path, find: Finder = first_occurrence) -> list[Example]:
     """One file of gold, in its order. Scoring is by string, so a wrong offset is only dropped."""
     problems: list[Problem] = []
     rows = read_rows(path, problems)
-    refuse_fatal(problems)
+    refuse_fatal(problems + misspelt_labels(rows))
     return [with_offsets(row, [], find).example for row in rows]
 
 

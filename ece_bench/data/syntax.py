@@ -16,7 +16,8 @@ MAX_NESTING = 100
 _TOO_LONG = f"the record is over the limit of {MAX_RECORD_CHARACTERS:,} characters."
 _TOO_DEEP = f"the record is nested beyond the limit of {MAX_NESTING} levels."
 
-_OPENS_DOCUMENT = re.compile(r"""\s*(\[\s*(\{\s*("|$)|\]?\s*$)|\{\s*$)""")
+# An array of objects, an empty array, or an opening bracket on a line of its own.
+_OPENS_DOCUMENT = re.compile(r'\s*+(\[\s*+\{\s*+("|$)|(\[ *+\]?|\{)[^\S\n]*+$)', re.MULTILINE)
 _OPENS_RECORD = re.compile(r"""\s*\{\s*u?["']""")
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 _PYTHON_STRING = re.compile(r"\{\s*u?'")

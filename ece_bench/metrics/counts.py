@@ -22,8 +22,9 @@ def count_texts(
     """Integers of shape [texts, METRICS, (tp, fp, fn)]."""
     if scorer not in SCORERS:
         raise unknown_name("scorer", scorer, SCORERS)
-    counts = [SCORERS[scorer](*text) for text in zip(gold, predicted, strict=True)]
-    return np.array(counts, dtype=np.int64).reshape(-1, len(METRICS), 3)
+    texts = (SCORERS[scorer](*text) for text in zip(gold, predicted, strict=True))
+    numbers = (number for text in texts for metric in text for number in metric)
+    return np.fromiter(numbers, dtype=np.int64).reshape(-1, len(METRICS), 3)
 
 
 def precision_recall_f1(counts: ArrayLike) -> np.ndarray:

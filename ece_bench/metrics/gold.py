@@ -1,11 +1,13 @@
 """Choosing the gold, and joining predictions to it."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from ece_bench.data import ece_ccks, load_dataset, read_examples
 from ece_bench.data.dataset import in_id_order
 from ece_bench.data.problems import shown
+from ece_bench.data.spelling import Spellings
 from ece_bench.errors import InputError, unknown_name
 from ece_bench.metrics.counts import SCORERS, Pairs
 from ece_bench.schema import Example, Labels
@@ -39,7 +41,7 @@ def _has_ccks_labels(gold: Sequence[Example]) -> bool:
 
 
 def align(gold: Sequence[Example], predictions: Mapping[str, Pairs]) -> list[Pairs]:
-    """The predictions in gold's order. Both must have just the same ids."""
+    """The predictions in gold's order. Both must have just the same ids, and spell labels alike."""
     ids = {example.id for example in gold}
     missing = [example.id for example in gold if example.id not in predictions]
     unknown = [id for id in predictions if id not in ids]
@@ -54,6 +56,10 @@ def align(gold: Sequence[Example], predictions: Mapping[str, Pairs]) -> list[Pai
         faults.append("A text with no pair still needs a record, with an empty list.")
     if faults:
         raise InputError(" ".join(faults))
+    spellings = Spellings()
+    for id, pairs in chain(((e.id, e.pairs) for e in gold), predictions.items()):
+        for message in spellings.clashes(pairs):
+            raise InputError(f"In id {shown(id)}, {message}")
     return [predictions[example.id] for example in gold]
 
 

@@ -1,0 +1,106 @@
+import pytest
+
+from ece_bench.data import SPLITS, audit_dataset, load_dataset, write_dataset
+from ece_bench.errors import InputError
+from tests.data.builders import english, pair, record, write
+
+
+def test_one_file_is_split_by_seed_and_stratified(tmp_path):
+    path = write(tmp_path / "mine.jsonl", english(200))
+    dataset = load_dataset(path)
+    assert (dataset.name, dataset.language, dataset.max_characters) == ("mine", "en", None)
+    splits = [dataset.split(split) for split in SPLITS]
+    assert [len(split) for split in splits] == [160, 20, 20]
+    assert [sum(e.pairs[0].cause.type == "halt" for e in split) for split in splits] == [40, 5, 5]
+    assert load_dataset(path, split_seed=1).test != dataset.test
+
+
+def test_equal_texts_stay_on_one_side(tmp_path):
+    again = [
+        {**r, "id": f"{r['id']}b", "text": r["text"].replace("day", " DAY")} for r in english(30)
+    ]
+    dataset = load_dataset(write(tmp_path / "mine.jsonl", english(30) + again))
+    for split in SPLITS:
+        ids = {example.id for example in dataset.split(split)}
+        assert {id.removesuffix("b") for id in ids} == {id[:-1] for id in ids if "b" in id}
+        assert len(ids) == 2 * sum("b" in id for id in ids)
+
+
+def test_models_are_not_told_the_labels_of_test(tmp_path):
+    write(tmp_path / "train.jsonl", english(4))
+    write(tmp_path / "valid.json", [record(1, "nothing happened")])
+    write(tmp_path / "test.jsonl", [record(1, "rain in Peru", pair("rain place=Peru", "up"))])
+    dataset = load_dataset(tmp_path)
+    assert (dataset.labels.types, dataset.labels.roles) == (("down", "halt", "up"), ("item",))
+    assert dataset.test[0].pairs[0].cause.type == "rain"
+
+
+def test_a_users_dataset_does_not_pass_for_a_built_in(tmp_path):
+    assert load_dataset(write(tmp_path / "ECE-CCKS.jsonl", english(3))).name == "own-ECE-CCKS"
+
+
+def test_every_problem_is_found_at_once_by_line(tmp_path):
+    shifted = record(12, "oil and gas", pair("down item=gas", "up"))
+    shifted["pairs"][0]["cause"]["arguments"][0].update(start=0, end=3)
+    train = [
+        *english(1),
+        record(11, "oil", pair("down item=coal", "up")),
+        shifted,
+        record(0, "again"),
+        {"id": 13, "text": "no pairs key"},
+        record(14, "gas", pair("Down", "up")),
+        record(15, "the soil", pair("down item=oil", "up")),
+    ]
+    write(tmp_path / "train.jsonl", train)
+    write(tmp_path / "dev.jsonl", english(1, start=50))
+    write(tmp_path / "test.jsonl", english(1))
+    expected = [
+        (1, False, "also in train.jsonl, line 1"),
+        (2, True, "'coal' is not in its text"),
+        (3, True, "0:3 is 'oil'"),
+        (4, True, "'0' is repeated"),
+        (5, True, "neither 'pairs'"),
+        (6, True, "'Down' differs from 'down'"),
+        (7, False, "inside a longer word"),
+    ]
+    for problem, (line, fatal, words) in zip(
+        audit_dataset(tmp_path).problems, expected, strict=True
+    ):
+        assert (problem.line, problem.fatal) == (line, fatal)
+        assert words in problem.message
+    with pytest.raises(InputError, match=r"train.jsonl, line 2: .*5 problems"):
+        load_dataset(tmp_path)
+
+
+def test_mixed_languages_do_not_go_unnoticed(tmp_path, caplog):
+    chinese = [record(f"z{n}", f"PVC涨价{n}", pair("up item=PVC", "up")) for n in range(6)]
+    assert load_dataset(write(tmp_path / "a.jsonl", chinese + english(3))).language == "zh"
+    assert "3 of 9 texts are not" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("records", "cause"),
+    [(english(2), "3 different texts"), ([record(n, f"t{n}") for n in range(5)], "has a pair")],
+)
+def test_data_that_cannot_be_trained_on(tmp_path, records, cause):
+    with pytest.raises(InputError, match=cause):
+        load_dataset(write(tmp_path / "a.jsonl", records))
+
+
+def test_missing_things_are_named(tmp_path):
+    write(tmp_path / "train.jsonl", english(3))
+    with pytest.raises(InputError, match=r"no dev\.jsonl"):
+        load_dataset(tmp_path)
+    with pytest.raises(InputError, match="Did you mean 'ece-ccks'"):
+        load_dataset("ece-cks")
+
+
+def test_writing_keeps_the_data_and_overwrites_nothing(tmp_path):
+    sample = load_dataset("sample")
+    write_dataset(sample, tmp_path / "out")
+    assert load_dataset(tmp_path / "out").checksum == sample.checksum
+    mine = write(tmp_path / "mine" / "test.jsonl", english(1))
+    before = mine.read_bytes()
+    with pytest.raises(InputError, match="exists already"):
+        write_dataset(sample, mine.parent)
+    assert (list(mine.parent.iterdir()), mine.read_bytes()) == ([mine], before)

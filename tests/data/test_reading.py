@@ -1,0 +1,185 @@
+import contextlib
+import gzip
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ece_bench.data import files, load_dataset, read_examples, read_predictions, stream_texts
+from ece_bench.data.language import first_occurrence
+from ece_bench.data.syntax import MAX_NESTING, MAX_RECORD_CHARACTERS
+from ece_bench.errors import InputError
+from ece_bench.schema import Argument, Text
+from tests.data.builders import lines, pair, record, some_pairs, write
+
+NATIVE = [
+    record(
+        n, f"{n}号：铜和铝减产\u2028𠮷林锌涨价", pair("减 product=铜 product=铝", "涨 region=𠮷林")
+    )
+    for n in range(1, 13)
+]
+
+
+def ccks(**changes):
+    fields = {"reason_type": "减", "reason_product": "铜,铝", "result_type": "涨"}
+    result = [{**fields, "result_region": "𠮷林", **changes}]
+    return [{"text_id": r["id"], "text": r["text"], "result": result} for r in NATIVE]
+
+
+CLEAN = lines(NATIVE)
+SAVED = {
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16-be": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "gb18030": CLEAN.encode("gb18030"),
+    "gzip": gzip.compress(CLEAN.encode("gb18030")),
+    "joined files": "".join("\ufeff" + lines([r]) for r in NATIVE),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "blank lines": "\n" + CLEAN.replace("\n", "\n \n"),
+    "reversed": lines(NATIVE[::-1]),
+    "numeric ids": lines({**r, "id": int(r["id"])} for r in NATIVE),
+    "float ids": lines({**r, "id": float(r["id"])} for r in NATIVE),
+    "array": json.dumps(NATIVE),
+    "indented array": json.dumps(NATIVE, indent=2),
+    "indented objects": "\n".join(json.dumps(r, indent=2) for r in NATIVE),
+    "extra keys": lines({"source": {"a": [1]}, "result": "ok", **r} for r in NATIVE),
+    "ccks": lines(ccks()),
+    "empty roles": lines(ccks(reason_region=None, result_product="", reason_industry=float("nan"))),
+    "spaced commas": lines(ccks(reason_product=" 铜 , 铝,")),
+    "listed arguments": lines(ccks(reason_product=["铜", "铝"], reason_score=0.5)),
+    "python": "".join(f"{r}\n" for r in ccks(reason_region=None)),
+}
+
+
+def saved(folder, content):
+    path = folder / "file.jsonl"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_however_it_is_saved_a_file_reads_the_same(tmp_path, way):
+    clean, path = write(tmp_path / "clean" / "file.jsonl", NATIVE), saved(tmp_path, SAVED[way])
+    assert load_dataset(path) == load_dataset(clean)
+    assert read_predictions(path) == read_predictions(clean)
+    assert set(stream_texts(path)) == {Text(r["id"], r["text"]) for r in NATIVE}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gb18030"])
+@pytest.mark.parametrize("sample", range(200, 204))
+def test_a_file_longer_than_the_encoding_sample(tmp_path, monkeypatch, encoding, sample):
+    monkeypatch.setattr(files, "FILE_SAMPLE", sample)
+    text = "上海铜矿减产\n" * 50
+    assert files.read_text(saved(tmp_path, text.encode(encoding))) == text
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
+def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, text):
+    assert files.read_text(saved(tmp_path_factory.getbasetemp(), text)) == text
+
+
+def nested(depth):
+    return '{"id": 1, "pairs": [], "x": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
+
+
+BAD = {
+    "file is empty": " \n",
+    "binary": b"\x89PNG\r\n\x1a\n\0\0\xff",
+    "gzip file is truncated": gzip.compress(CLEAN.encode())[:-20],
+    "line 12: the JSON ends too early": CLEAN[:-9],
+    "line 3: the JSON ends too early": "[\n" + lines(NATIVE[:1]) + ',{"id": 2',
+    "line 1: expected a JSON object": "id,text\n1,铜\n",
+    "neither 'pairs'": '{"data": []}',
+    "line 13: the id '1' is repeated from line 1": CLEAN + lines(NATIVE[:1]),
+    "given twice": '{"id": 1, "id": 2, "pairs": []}',
+    "surrogate": r'{"id": "\ud800", "pairs": []}',
+    "plain Python literal": "{'text_id': 1, 'result': list()}",
+    "nested beyond": nested(MAX_NESTING + 1),
+    "line 1: the record is nested": f"[{nested(100_000)}]",
+    "over the limit": lines([record(1, "a" * MAX_RECORD_CHARACTERS)]),
+    "record is over the limit": json.dumps([record(1, "a" * MAX_RECORD_CHARACTERS)]),
+}
+
+
+@pytest.mark.parametrize("cause", BAD)
+def test_a_bad_file_names_the_cause(tmp_path, cause):
+    with pytest.raises(InputError, match=f"file.jsonl.*{cause}"):
+        read_predictions(saved(tmp_path, BAD[cause]))
+
+
+def test_nesting_up_to_the_limit_is_read(tmp_path):
+    assert read_predictions(saved(tmp_path, nested(MAX_NESTING))) == {"1": ()}
+
+
+def test_plain_text_is_counted_without_blank_lines_and_kept_as_given(tmp_path):
+    path = saved(tmp_path, "[快讯] 铜涨价\r\n\r\n  {铝}\r\n".encode("gb18030"))
+    assert list(stream_texts(path)) == [Text("1", "[快讯] 铜涨价"), Text("2", "  {铝}")]
+
+
+@pytest.mark.parametrize(
+    ("argument", "text", "start"),
+    [
+        ("oil", "soil and oils need oil", 19),
+        ("oil", "the soil", -1),
+        ("$5", "US$5", 2),
+        ("PE", "LLDPE和PE涨价", 6),
+        ("PE", "LLDPE涨价", 3),
+        ("铜", "电解铜和铜", 2),
+    ],
+)
+def test_first_occurrence(argument, text, start):
+    assert first_occurrence(argument, text) == start
+
+
+def test_given_offsets_and_commas_are_kept(tmp_path):
+    given = record(1, "1,3 and 1,3", pair("A p=1,3", "B"))
+    given["pairs"][0]["cause"]["arguments"][0]["start"] = 8
+    [example] = read_examples(write(tmp_path / "a.jsonl", [given]))
+    assert example.pairs[0].cause.arguments == (Argument("p", "1,3", 8, 11),)
+
+
+@given(some_pairs)
+def test_written_pairs_read_back(tmp_path_factory, pairs):
+    path = write(tmp_path_factory.getbasetemp() / "pairs.jsonl", [record(7, None, *pairs)])
+    assert read_predictions(path) == {"7": tuple(pairs)}
+
+
+def read_every_way(path):
+    for read in (load_dataset, read_predictions, lambda path: list(stream_texts(path))):
+        with contextlib.suppress(InputError):
+            read(path)
+
+
+@given(st.sampled_from(sorted(SAVED)), st.integers(0, 400), st.integers(0, 3000), st.binary())
+def test_damaged_bytes_raise_nothing_but_input_errors(tmp_path_factory, way, at, lost, added):
+    path = saved(tmp_path_factory.getbasetemp(), SAVED[way])
+    data = path.read_bytes()
+    path.write_bytes(data[:at] + added + data[at + lost :])
+    read_every_way(path)
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=3),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner),
+    max_leaves=3,
+)
+
+
+def with_each_part_replaced(node, value):
+    yield value
+    if isinstance(node, dict):
+        for key, child in node.items():
+            yield from ({**node, key: new} for new in with_each_part_replaced(child, value))
+    elif isinstance(node, list):
+        yield from ([new] for new in with_each_part_replaced(node[0], value))
+
+
+@given(VALUES, st.sampled_from([json.dumps, ascii]))
+def test_any_value_anywhere_raises_nothing_but_input_errors(tmp_path_factory, value, dump):
+    argument = {"role": "p", "text": "a", "start": 0, "end": 1}
+    side = {"type": "A", "arguments": [argument]}
+    native = {"id": 1, "text": "a", "pairs": [{"score": 1, "cause": side, "effect": side}]}
+    records = [r for base in (native, ccks()[0]) for r in with_each_part_replaced(base, value)]
+    text = CLEAN + "".join(f"{dump(r)}\n" for r in records)
+    read_every_way(saved(tmp_path_factory.getbasetemp(), text))
