@@ -69,6 +69,9 @@ def save_checkpoint(
         fields["checksum"] = _checksum(fields)
         content = json.dumps(fields, ensure_ascii=False, indent=1)
         (new / MANIFEST_FILE).write_text(content + "\n", encoding="utf-8")
+        # safetensors writes owner-only files, which a shared results folder cannot use.
+        for name in fields["files"]:
+            shutil.copymode(new / MANIFEST_FILE, new / name)
         for name in set(kept) - set(_files_in(new)):
             (new / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(folder / name, new / name)

@@ -14,7 +14,7 @@ _SENTENCE_END = re.compile(
     r"""
       (?P<wall> \#{3,} | \r?\n[^\S\n]*\n )            # nothing is read across these
     | [。！？]+ [”’」』）)"]*
-    | [!?]+ [”’)"']* (?= \s | [\u4e00-\u9fff] )
+    | [!?] [”’)"']* (?= \s | [\u4e00-\u9fff] )
     | (?<= [\u4e00-\u9fff] ) \. (?= \s | [\u4e00-\u9fff] )
     | (?<! \b[A-Z] ) (?<! \b[A-Z][a-z] ) (?<! \b(?:Mrs|Inc|Ltd|Gov|Gen|Sen) )  # not U.S., Mr.
       \. [”’)"']* (?= \s+ [“"(]? [A-Z\u4e00-\u9fff] )

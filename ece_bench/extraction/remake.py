@@ -17,7 +17,7 @@ from ece_bench.cli.terminal import printable, progress_bar
 from ece_bench.data import load_dataset
 from ece_bench.data.dataset import Dataset
 from ece_bench.errors import InputError, TrainingError
-from ece_bench.extraction import Extractor
+from ece_bench.extraction.extractor import Extractor, one_device
 from ece_bench.extraction.negatives import held_out_statements, with_negatives
 from ece_bench.metrics import count_texts, summarise
 from ece_bench.paths import cache_dir
@@ -49,7 +49,7 @@ def remake(
 ) -> Measures:
     """Train on train plus negatives with seed 0, save to `out`, and measure what was saved."""
     files_to_keep(out)  # Refuses an unfit folder now rather than after training.
-    entry, data = load_model(model), load_dataset(dataset)
+    entry, data, device = load_model(model), load_dataset(dataset), one_device(device)
     recipe = load_profile(profile, overrides).for_language(data.language)
     train, dev = (data.as_read(s, first_segment=recipe.first_segment) for s in ("train", "dev"))
     # An interrupted run resumes from here, and only a run of the same recipe does.

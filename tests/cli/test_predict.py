@@ -50,6 +50,7 @@ def test_the_edge_list_holds_no_formula(predict):
         (["--text", "a", "--json", "--csv"], None, "not both"),
         (["--text", "\udcff"], None, "encoding"),
         (["--text", "a", "--model", "nowhere"], None, "no checkpoint here"),
+        (["--text", "a", "--device", "gpu"], None, "expected auto"),
         ([], '{"text": "a"}\n{"txt": "b"}\n', "line 2"),
     ],
 )

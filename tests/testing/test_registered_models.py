@@ -6,8 +6,8 @@ from ece_bench.registry import model_names
 from ece_bench.runner.config import load_profile
 from ece_bench.testing import check_adapter
 
-# The fewest updates with which every model learns the contract's examples.
-BRIEF = {"training.min_steps": 0, "training.epochs": 30, "training.batch_size": 6}
+# Forty updates are enough for every model to learn the contract's examples.
+BRIEF = {"training.min_steps": 0, "training.epochs": 20, "training.batch_size": 6}
 
 
 @pytest.mark.parametrize("name", model_names())
