@@ -11,18 +11,16 @@ from ece_bench.nn.encoder import Embedded
 from ece_bench.nn.heads import TypeHead
 from ece_bench.nn.instances import one_event_per_type
 from ece_bench.nn.losses import sparse_cross_entropy
-from ece_bench.nn.spans import likely_cells
 
 from .role_tagger import RoleTagger, through_boundaries
 
 CAUSE, EFFECT = 0, 1
-MOST_TYPES = 4
 # A predicted cause's less probable arguments are not shown to the effect stage.
 SHOWN = 0.4
 
 
 class Query(NamedTuple):
-    """What one pass of the encoder is told: the cause so far, and the type whose arguments are sought."""
+    """What one pass is told: the cause so far, and the type whose arguments are sought."""
 
     text: int
     cause: TokenEvent | None = None
@@ -38,7 +36,7 @@ def cascade(pairs: Sequence[TokenPair]) -> list[tuple[TokenEvent, list[TokenEven
 
 
 class CascadeNetwork(Network):
-    """Both stages are PLMEE extractors: a pass for the types, then one for each type's arguments."""
+    """Each stage is a PLMEE extractor: a pass for the types, then one a type for arguments."""
 
     def __init__(self, config: Any, task: Task) -> None:
         super().__init__(config, task)
@@ -91,16 +89,14 @@ class CascadeNetwork(Network):
     def extract(
         self, side: int, given: dict[Query, float], embedded: Embedded, batch: Batch
     ) -> list[tuple[Query, TokenEvent, float]]:
-        """The events that follow from each query, and the probability of query and event together."""
+        """The events that follow from each query, with the probability of both together."""
         if not given:
             return []
         logits, _ = self.type_heads[side](*self.encode(embedded, list(given), batch))
         joint = logits.float().sigmoid() * batch.tensor(list(given.values()))[:, None]
         found = [
             (query, event_type, probability)
-            for query, cells in zip(
-                given, likely_cells(joint, self.task.floor, MOST_TYPES), strict=True
-            )
+            for query, cells in zip(given, self.task.likely(joint), strict=True)
             for (event_type,), probability in cells
         ]
         if not found:

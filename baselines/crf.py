@@ -1,4 +1,4 @@
-"""pytorch-crf's CRF over BIO labels, with illegal transitions barred and its slow parts replaced."""
+"""pytorch-crf's CRF over BIO labels, with illegal transitions barred and slow parts replaced."""
 
 import torch
 from torch import Tensor

@@ -15,12 +15,9 @@ from ece_bench.nn.heads import SpanScorer, sparse_linear
 from ece_bench.nn.instances import one_event_per_type
 from ece_bench.nn.layers import IMPOSSIBLE, Dropout
 from ece_bench.nn.losses import sparse_cross_entropy
-from ece_bench.nn.spans import likely_cells
 from ece_bench.settings import Settings
 
 from .pipeline import Extractor, Pipeline, PipelineAdapter, Reading
-
-MOST_ARGUMENTS = 64
 
 
 class DmbertConfig(Settings):
@@ -110,7 +107,7 @@ class MultiPoolingExtractor(Extractor):
     ) -> list[list[TokenEvent]]:
         firsts, lasts, real = self._best(self.proposer(reading.tokens, reading.batch.mask))
         probabilities = self._classify(reading, firsts, lasts).sigmoid() * real[..., None, None]
-        found = likely_cells(probabilities, self.task.floor, MOST_ARGUMENTS)
+        found = self.task.likely(probabilities, per_pair=8)
         return [
             one_event_per_type(
                 TokenEvent(event_type, (Span(role, first[place], last[place], probability),))

@@ -1,4 +1,4 @@
-"""Novel-tagging (after Zheng et al., 2017): one softmax over side-type-role-boundary labels and O."""
+"""Novel-tagging (after Zheng et al., 2017): one softmax over side-type-role-boundary labels."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product

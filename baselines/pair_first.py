@@ -5,19 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from pydantic import PositiveInt
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from ece_bench.nn import Batch, Instance, SchemeAdapter, Span, Task, TokenPair
 from ece_bench.nn.heads import ConditionalLayerNorm, SpanScorer
 from ece_bench.nn.instances import one_pair_per_types
 from ece_bench.nn.layers import IMPOSSIBLE, BiLSTM, Dropout
-from ece_bench.nn.spans import likely_cells
 from ece_bench.settings import Settings
 
 from .type_pair_first import Sides, TypePairNetwork, side_role_spans
 
-MOST_SPANS = 64
 # Occurrences too faint to matter even when summed.
 FAINT = 0.01
 
@@ -91,10 +89,12 @@ class PairFirstNetwork(TypePairNetwork):
         found: Sequence[tuple[int, TokenPair]],
         batch: Batch,
     ) -> list[Sides]:
-        """Each string's probability is P(pair) x P(argument); its likeliest occurrence stands for it."""
+        """A string's probability is P(pair) x P(argument), given to its likeliest occurrence."""
         odds = self.span_logits(tokens, condition, mask).clamp(max=30).exp()
         arguments = []
-        for (text, pair), cells in zip(found, likely_cells(odds, FAINT, MOST_SPANS), strict=True):
+        for (text, pair), cells in zip(
+            found, self.task.likely(odds, per_pair=8, floor=FAINT), strict=True
+        ):
             strings: dict[tuple[int, tuple[int, ...]], list[Span]] = {}
             for (channel, first, extent), odd in cells:
                 span = Span(channel % self.task.roles, first, first + extent, odd)

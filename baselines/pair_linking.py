@@ -1,4 +1,4 @@
-"""Pair-linking (after TPLinker, Wang et al., 2020): type links, then token-pair links under each."""
+"""Pair-linking (after TPLinker, Wang et al., 2020): type links, then token-pair links."""
 
 import math
 from collections.abc import Sequence
@@ -14,14 +14,12 @@ from ece_bench.nn.heads import ConditionalLayerNorm, logit
 from ece_bench.nn.instances import one_pair_per_types
 from ece_bench.nn.layers import IMPOSSIBLE
 from ece_bench.nn.losses import sparse_cross_entropy
-from ece_bench.nn.spans import likely_cells
 
 from .type_pair_first import Sides, TypePairNetwork, side_role_spans
 
 # The last two channels; before them come the head-to-tail links of each side and role.
 HEAD_TO_HEAD, TAIL_TO_TAIL = -2, -1
 RANK = 32
-MOST_SPANS = 32
 
 
 class TokenPairTable(nn.Module):
@@ -126,7 +124,7 @@ class PairLinkingNetwork(TypePairNetwork):
         batch: Batch,
     ) -> list[Sides]:
         within, across = self.token_links(self.fusion(tokens, condition), mask)
-        rows = likely_cells(within.sigmoid(), self.task.floor, MOST_SPANS)
+        rows = self.task.likely(within.sigmoid(), per_pair=4)
         arguments = []
         for cells, links in zip(rows, across.sigmoid().cpu().numpy(), strict=True):
             spans: Sides = ([], [])

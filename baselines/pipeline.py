@@ -14,13 +14,11 @@ from ece_bench.nn.heads import TypeHead
 from ece_bench.nn.instances import one_event_per_type
 from ece_bench.nn.layers import IMPOSSIBLE
 from ece_bench.nn.losses import sparse_cross_entropy
-from ece_bench.nn.spans import likely_cells
 
 from .pair_classifier import PairClassifier
 
 # The likeliest wrong events of each training text join its gold ones, as negatives.
 WRONG_EVENTS = 2
-MOST_EVENTS = 8
 
 
 class Reading:
@@ -47,7 +45,7 @@ class Extractor(nn.Module):
     def loss(
         self, reading: Reading, gold: Sequence[Sequence[TokenEvent]], wrong_types: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The loss, and the tokens now taken for arguments of `wrong_types`: [texts, wrong, tokens]."""
+        """The loss, and the tokens taken for arguments of `wrong_types`: [texts, types, tokens]."""
         raise NotImplementedError
 
     def events(
@@ -100,7 +98,7 @@ class Pipeline(Network):
         type_logits, readings = self.type_head(reading.tokens, batch.mask)
         likely = [
             {event_type: probability for (event_type,), probability in cells}
-            for cells in likely_cells(type_logits.float().sigmoid(), self.task.floor, MOST_EVENTS)
+            for cells in self.task.likely(type_logits.float().sigmoid(), per_pair=2)
         ]
         extracted = self.extractor.events(reading, [list(types) for types in likely])
 
@@ -114,7 +112,7 @@ class Pipeline(Network):
             sorted(
                 one_event_per_type([*found, *map(TokenEvent, likely[text])]),
                 key=lambda event, text=text: -belief(event, text),  # type: ignore[misc]
-            )[:MOST_EVENTS]
+            )[: 2 * self.task.most_pairs]
             for text, found in enumerate(extracted)
         ]
         types, covered, _ = _event_tensors(events, batch)

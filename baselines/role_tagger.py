@@ -8,9 +8,7 @@ from torch import Tensor, nn
 from ece_bench.nn import Batch, Span, Task, TokenEvent
 from ece_bench.nn.heads import sparse_linear
 from ece_bench.nn.losses import sparse_cross_entropy
-from ece_bench.nn.spans import END, START, decode_spans, likely_cells, most_probable
-
-MOST_BOUNDARIES = 64
+from ece_bench.nn.spans import END, START, decode_spans, most_probable
 
 
 def role_importance(type_roles: Tensor) -> Tensor:
@@ -46,7 +44,7 @@ class RoleTagger(nn.Module):
 
     def __init__(self, task: Task, width: int) -> None:
         super().__init__()
-        self.floor = task.floor
+        self.task = task
         base_rate = task.statistics.arguments_per_token / (2 * task.roles)
         self.boundaries = sparse_linear(width, 2 * task.roles, base_rate)
         importance = role_importance(torch.tensor(task.statistics.type_roles))
@@ -66,4 +64,4 @@ class RoleTagger(nn.Module):
 
     def spans(self, tokens: Tensor, mask: Tensor) -> list[tuple[Span, ...]]:
         probabilities = self(tokens).sigmoid() * mask[:, :, None, None]
-        return list(map(spans_of, likely_cells(probabilities, self.floor, MOST_BOUNDARIES)))
+        return list(map(spans_of, self.task.likely(probabilities, per_pair=8)))

@@ -11,14 +11,12 @@ from ece_bench.nn.encoder import Encoded
 from ece_bench.nn.heads import TypePairGrid
 from ece_bench.nn.instances import one_pair_per_types
 from ece_bench.nn.losses import sparse_cross_entropy
-from ece_bench.nn.spans import likely_cells
 
-MOST_PAIRS = 8
 Sides = tuple[list[Span], list[Span]]
 
 
 def side_role_spans(pair: TokenPair, roles: int) -> list[tuple[int, Span]]:
-    """A pair's arguments, each with its channel: the cause's roles come first, then the effect's."""
+    """A pair's arguments, each with its channel: the cause's roles, then the effect's."""
     return [
         (side * roles + span.role, span)
         for side, event in enumerate(pair.events)
@@ -77,7 +75,7 @@ class TypePairNetwork(Network):
 
     def candidates(self, batch: Batch) -> list[list[TokenPair]]:
         encoded = self.encoder.read(batch)
-        links = likely_cells(self.type_links(encoded.types).sigmoid(), self.task.floor, MOST_PAIRS)
+        links = self.task.likely(self.type_links(encoded.types).sigmoid())
         found = [
             (text, TokenPair(TokenEvent(cause), TokenEvent(effect), probability))
             for text, cells in enumerate(links)

@@ -1,5 +1,6 @@
 """The DualCor network (section 5)."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -13,9 +14,6 @@ from dualcor.grid import GridTable
 from dualcor.tagging import CAUSE, EFFECT, INTER, INTRA, Tag, tag_pairs
 from ece_bench.nn import Batch, Instance, Network, Task, Thresholds, TokenPair
 from ece_bench.nn.losses import sparse_cross_entropy
-from ece_bench.nn.spans import likely_cells
-
-MOST_TAGS = 256
 
 
 def correlations_of(config: DualCorConfig) -> list[int]:
@@ -35,9 +33,8 @@ class DualCorNetwork(Network):
         if config.squared_probability:
             base_rate **= 0.5
         tags = len(self.correlations) * task.roles * 2
-        self.tables = nn.ModuleList(
-            GridTable(config, width, tags, base_rate) for _ in (CAUSE, EFFECT)
-        )
+        self.cause_table = GridTable(config, width, tags, base_rate)
+        self.effect_table = GridTable(config, width, tags, base_rate)
 
     def forward(self, batch: Batch) -> list[Tensor]:
         """Each table's logits: [texts, tokens, types, correlations, roles, boundaries]."""
@@ -45,7 +42,13 @@ class DualCorNetwork(Network):
         if self.type_embeddings is not None:
             types = self.type_embeddings.weight.expand(len(batch), -1, -1)
         fields = (len(self.correlations), self.task.roles, 2)
-        return [table(tokens, types).unflatten(-1, fields) for table in self.tables]
+        return [
+            self.table_logits(table, tokens, types).unflatten(-1, fields)
+            for table in (self.cause_table, self.effect_table)
+        ]
+
+    def table_logits(self, table: GridTable, tokens: Tensor, types: Tensor) -> Tensor:
+        return table(tokens, types)
 
     def loss(self, batch: Batch) -> Tensor:
         """Equations 5 and 6, with the term for absent tags that the paper leaves out."""
@@ -75,7 +78,7 @@ class DualCorNetwork(Network):
                 Tag(table, token, event_type, self.correlations[correlation], role, boundary): p
                 for (table, token, event_type, correlation, role, boundary), p in cells
             }
-            for cells in likely_cells(probabilities, self.task.floor, MOST_TAGS)
+            for cells in self.task.likely(probabilities, per_pair=32)
         ]
 
     def decode(self, candidates: dict[Tag, float], thresholds: Thresholds) -> list[TokenPair]:
@@ -94,4 +97,4 @@ class DualCorNetwork(Network):
 def _logit_of_square(logits: Tensor) -> Tensor:
     """logit(p^2) for p = sigmoid(x): p^2 / (1 - p^2) = e^(2x) / (1 + 2 e^x)."""
     logits = logits.float()
-    return 2 * logits - functional.softplus(logits + 0.6931471805599453)
+    return 2 * logits - functional.softplus(logits + math.log(2))

@@ -8,7 +8,7 @@ SPEED_FILE = "speed.json"
 
 
 class Rates(BaseModel):
-    """Sentences a second."""
+    """Sentences a second: of one core's processor time on a CPU, of wall time on a GPU."""
 
     training: float
     inference: float
@@ -33,4 +33,7 @@ class SpeedRecord(BaseModel):
     texts: int
     hardware: dict[str, Any]
     versions: dict[str, str]
+    # Core-seconds of one float32 pass of BERT over the whole corpus, scaled up from the texts
+    # timed: the yardstick for a cell's cost. Measured with a `frozen` profile on a CPU.
+    plain_pass_core_seconds: float | None = None
     rows: list[SpeedRow]

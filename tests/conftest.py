@@ -46,3 +46,11 @@ def cli(monkeypatch, capfd):
         return subprocess.CompletedProcess(command, stopped.value.code or 0, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def small_bert(tmp_path_factory):
+    """Profile changes that name a small BERT on disk, in place of a downloaded one."""
+    from tests.neural import save_small_bert
+
+    return save_small_bert(tmp_path_factory.mktemp("bert"))

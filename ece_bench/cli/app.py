@@ -1,13 +1,10 @@
 """The `ece-bench` command. Each command's module imports its heavy parts only when it runs."""
 
 import importlib
-import importlib.util
-import sys
 
 import typer
 
-from ece_bench.cli.terminal import printable
-from ece_bench.errors import InputError, TrainingError
+from ece_bench.cli.terminal import errors_as_messages
 
 COMMANDS = (
     "run",
@@ -29,14 +26,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for name in COMMANDS:
-    module = f"ece_bench.cli.{name.replace('-', '_')}"
-    if importlib.util.find_spec(module):
-        app.command(name)(importlib.import_module(module).command)
+    app.command(name)(importlib.import_module(f"ece_bench.cli.{name.replace('-', '_')}").command)
 
 
 def main() -> None:
-    try:
+    with errors_as_messages():
         app()
-    except (InputError, TrainingError, OSError) as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(1 if isinstance(error, TrainingError) else 2)

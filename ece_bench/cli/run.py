@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from ece_bench.cli.options import comma_separated
 from ece_bench.cli.terminal import printable
 from ece_bench.errors import InputError, TrainingError
 
@@ -59,9 +60,8 @@ def command(
 
     if sbatch and not slurm:
         raise InputError("--sbatch needs --slurm.")
-    names = [name.strip() for listed in models or () for name in listed.split(",")]
     selection: dict[str, Any] = {
-        "models": list(filter(None, names)) if models else None,
+        "models": comma_separated(models),
         "seeds": seeds,
         "profile": profile,
         "dataset": dataset,

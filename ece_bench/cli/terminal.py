@@ -1,6 +1,8 @@
 """Terminal output in which users' text stays text."""
 
+import io
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,6 +10,7 @@ from rich import progress
 from rich.console import Console
 
 from ece_bench.adapter import Progress
+from ece_bench.errors import InputError, TrainingError
 
 # Results go to stdout, progress and logs to stderr. Neither reads markup in a string.
 stdout = Console(markup=False, emoji=False, highlight=False)
@@ -19,6 +22,18 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 def printable(text: str) -> str:
     """`text` with the characters that would steer a terminal written as escapes."""
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+@contextmanager
+def errors_as_messages() -> Iterator[None]:
+    """Around a command: an expected failure is one message and an exit status, not a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        yield
+    except (InputError, TrainingError, OSError) as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(1 if isinstance(error, TrainingError) else 2)
 
 
 def progress_bars() -> progress.Progress:

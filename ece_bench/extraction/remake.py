@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,10 +12,9 @@ from typer import Option
 
 from ece_bench.adapter import Context, Progress, no_progress
 from ece_bench.checkpoint import files_to_keep, save_checkpoint
-from ece_bench.cli.terminal import printable, progress_bar
+from ece_bench.cli.terminal import errors_as_messages, progress_bar
 from ece_bench.data import load_dataset
 from ece_bench.data.dataset import Dataset
-from ece_bench.errors import InputError, TrainingError
 from ece_bench.extraction.extractor import Extractor, one_device
 from ece_bench.extraction.negatives import held_out_statements, with_negatives
 from ece_bench.metrics import count_texts, summarise
@@ -122,8 +120,5 @@ def command(
 
 
 if __name__ == "__main__":
-    try:
+    with errors_as_messages():
         typer.run(command)
-    except (InputError, TrainingError, OSError) as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(1 if isinstance(error, TrainingError) else 2)

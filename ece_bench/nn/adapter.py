@@ -22,6 +22,8 @@ from ece_bench.schema import CausalPair, Example, Text
 from ece_bench.settings import Settings
 
 WEIGHTS_FILE, STATE_FILE = "weights.safetensors", "network.json"
+# Beyond the most that a training text holds.
+SPARE_PAIRS = 4
 
 
 class _Stored(Settings):
@@ -41,7 +43,7 @@ class NeuralAdapter(BaseAdapter):
 
     @property
     def label_counts(self) -> tuple[int, int]:
-        """Types and roles. A dataset without arguments gets one unused role, so no layer is empty."""
+        """Types and roles. Data without arguments gets one unused role, so no layer is empty."""
         return len(self.context.labels.types), max(len(self.context.labels.roles), 1)
 
     def training_instances(self, examples: Iterable[Example]) -> list[Instance]:
@@ -55,7 +57,8 @@ class NeuralAdapter(BaseAdapter):
     def new_network(self, statistics: TrainingStatistics, member: int = 0) -> Network:
         seed_torch(self.context.seed, member, 0)
         floor = min(self.context.profile.training.thresholds) / 2
-        task = Task(*self.label_counts, statistics, floor, self.backbone.encoder)
+        most_pairs = statistics.most_pairs + SPARE_PAIRS
+        task = Task(*self.label_counts, statistics, floor, most_pairs, self.backbone.encoder)
         return self.network(self.config, task).to(self.context.device)
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
@@ -82,7 +85,7 @@ class NeuralAdapter(BaseAdapter):
             parameters=trained + frozen,
             trained_parameters=trained,
             members=settings.members,
-            precision=str(self.backbone.dtype).removeprefix("torch."),
+            precision=self.backbone.precision,
             thresholds=tune(self.members)[1],
             curve=tuple(epoch for state in states for epoch in state.curve),
             cache_core_seconds=self.backbone.cache_core_seconds,

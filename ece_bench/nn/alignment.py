@@ -89,7 +89,7 @@ class Aligner:
         arguments: dict[tuple[int, str], Argument] = {}
         for span in sorted(event.spans, key=lambda span: -span.probability):
             start, end = window.starts[span.first], window.ends[span.last]
-            if start < end:
+            if start < end and self.labels.roles:
                 argument = Argument(self.labels.roles[span.role], text[start:end], start, end)
                 arguments.setdefault((span.role, argument.text), argument)
         return Event(self.labels.types[event.type], tuple(arguments.values()))

@@ -21,6 +21,7 @@ class Backbone:
         self.context = context
         self.settings = settings = context.profile.encoder
         self.dtype = compute_dtype(context.profile.training.precision, context.device)
+        self.precision = str(self.dtype).removeprefix("torch.")
         self.cache_core_seconds = 0.0
         self.pretrained = self.frozen = None
         tokenize, window = hashed_tokenizer(settings.unit), settings.window

@@ -52,9 +52,10 @@ class ConditionalLayerNorm(nn.Module):
         """
         gamma = self.gamma(conditions)
         weights = (gamma[:, :, None] * output.weight.to(gamma.dtype)).flatten(1, 2)
-        offsets = output(self.beta(conditions)).flatten(1)[:, None]
-        logits = torch.baddbmm(offsets, self.normalise(tokens), weights.transpose(1, 2))
-        return logits.unflatten(-1, (conditions.shape[1], -1))
+        offsets = output(self.beta(conditions)).flatten(1)[..., None]
+        # With the weights on the left, their gradient comes out in their own memory order.
+        logits = torch.baddbmm(offsets, weights, self.normalise(tokens).transpose(1, 2))
+        return logits.unflatten(1, (conditions.shape[1], -1)).permute(0, 3, 1, 2)
 
 
 class TypeHead(nn.Module):

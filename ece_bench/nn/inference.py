@@ -1,6 +1,6 @@
 """Running trained networks over texts, and picking their thresholds on dev."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -9,12 +9,23 @@ import torch
 from ece_bench.metrics import count_texts, summarise
 from ece_bench.nn.backbone import Backbone
 from ece_bench.nn.batching import Batch, inference_order
+from ece_bench.nn.instances import Instance
 from ece_bench.nn.network import Network, Thresholds
 from ece_bench.nn.precision import autocast
 from ece_bench.schema import CausalPair, Example
 
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 8192
 Decode = Callable[[Thresholds], list[list[CausalPair]]]
+
+
+def inference_batches(
+    instances: Sequence[Instance], network: Network, device: str
+) -> Iterator[tuple[list[int], Batch]]:
+    tokens = CPU_BATCH_TOKENS if device == "cpu" else GPU_BATCH_TOKENS
+    # Texts of exactly one length would be too few to fill a batch.
+    step = max(network.encoder.length_step, 4)
+    for numbers in inference_order(list(map(len, instances)), tokens, step):
+        yield numbers, Batch([instances[number] for number in numbers], device, step)
 
 
 class Reader:
@@ -48,12 +59,10 @@ class Reader:
     @torch.no_grad()
     def _candidates(self, network: Network) -> list[Any]:
         network.eval()
-        device, step = self.backbone.context.device, network.encoder.length_step
-        tokens = CPU_BATCH_TOKENS if device == "cpu" else GPU_BATCH_TOKENS
+        device = self.backbone.context.device
         found: dict[int, Any] = {}
         with autocast(self.backbone.dtype, device):
-            for numbers in inference_order(list(map(len, self.instances)), tokens, step):
-                batch = Batch([self.instances[number] for number in numbers], device, step)
+            for numbers, batch in inference_batches(self.instances, network, device):
                 found.update(zip(numbers, network.candidates(batch), strict=True))
         return [found[number] for number in range(len(self.instances))]
 

@@ -81,9 +81,17 @@ class TransformerBlock(nn.Module):
 
     def forward(self, vectors: Tensor, mask: Tensor) -> Tensor:
         projected = self.query_key_value(self.attention_norm(vectors))
-        query, key, value = (
-            part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in projected.chunk(3, -1)
-        )
-        mixed = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+        # Each [texts, heads, tokens, width / heads].
+        query, key, value = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        mixed = _attend(query, key, value, mask[:, None, None])
         vectors = vectors + self.dropout(self.attention_output(mixed.transpose(1, 2).flatten(2)))
         return vectors + self.dropout(self.feed_forward(vectors))
+
+
+def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+    if query.is_cuda or not query.requires_grad:
+        return functional.scaled_dot_product_attention(query, key, value, mask)
+    # On a CPU, the fused kernel's gradient is several times slower than this at these sizes.
+    scores = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3)
+    scores += torch.where(mask, 0, IMPOSSIBLE).to(scores.dtype)
+    return scores.softmax(-1) @ value

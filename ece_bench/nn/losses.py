@@ -20,5 +20,6 @@ def sparse_cross_entropy(
     # softplus(x) is the loss of a 0, and softplus(x) - x that of a 1.
     as_zeros, corrections = functional.softplus(logits), logits[cells]
     if weight is not None:
-        as_zeros, corrections = as_zeros * weight, corrections * weight.expand_as(logits)[cells]
+        corrections = corrections * weight.expand_as(logits)[cells]
+        as_zeros = as_zeros.sum_to_size(weight.shape) * weight
     return as_zeros.sum() - corrections.sum()

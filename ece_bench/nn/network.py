@@ -18,7 +18,7 @@ class Network(nn.Module):
     """Subclasses set `self.encoder` and write `loss` and `candidates`.
 
     Candidates are TokenPairs with probabilities, cut at thresholds tuned on dev. A model whose
-    thresholds act before its pairs exist returns what it likes, and overrides `decode` and `average`.
+    thresholds act before its pairs exist returns what it likes, overriding `decode` and `average`.
     """
 
     thresholds: ClassVar[tuple[str, ...]] = ("pair", "argument")

@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from torch import Tensor
-
 from ece_bench.nn.instances import Span
 
 START, END = 0, 1
@@ -46,7 +44,7 @@ def decode_spans(
 ) -> dict[Key, list[Span]]:
     """Spans under each key, from tags `(key, role, START or END, token, probability)`.
 
-    A span is as probable as the less probable of its boundaries.
+    A span is as probable as the less probable of its tagged boundaries.
     """
     rows: dict[tuple[Key, int], tuple[dict[int, float], dict[int, float]]]
     rows = defaultdict(lambda: ({}, {}))
@@ -57,23 +55,3 @@ def decode_spans(
         for first, last in rule(starts, ends):
             spans[key].append(Span(role, first, last, min(starts[first], ends.get(last, 1.0))))
     return dict(spans)
-
-
-def likely_cells(
-    probabilities: Tensor, floor: float, most: int
-) -> list[list[tuple[list[int], float]]]:
-    """For each row (first dimension), its cells at or above `floor`: index and probability.
-
-    Only the `most` likeliest are kept, so an untrained model cannot flood the decoder.
-    """
-    flat = probabilities.flatten(1)
-    passing = flat >= floor
-    if len(flat) and passing.sum(1).max() > most:
-        passing &= flat > flat.topk(most + 1).values[:, -1:]
-    passing = passing.view(probabilities.shape)
-    rows: list[list[tuple[list[int], float]]] = [[] for _ in flat]
-    cells = passing.nonzero()
-    values = probabilities[cells.unbind(1)]
-    for (row, *cell), probability in zip(cells.tolist(), values.tolist(), strict=True):
-        rows[row].append((cell, probability))
-    return rows

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from torch import Tensor
 
 from ece_bench.nn.encoder import Encoder, Needs
 from ece_bench.nn.instances import Instance
@@ -15,6 +16,7 @@ class TrainingStatistics(Settings):
     instances: int
     arguments_per_token: float
     longest_span: int
+    most_pairs: int
     type_pairs: list[list[int]]  # [cause type][effect type]
     type_roles: list[list[int]]  # [type][role]
 
@@ -32,6 +34,7 @@ class TrainingStatistics(Settings):
             instances=len(instances),
             arguments_per_token=max(type_roles.sum(), 1) / sum(map(len, instances)),
             longest_span=longest,
+            most_pairs=max(len(instance.pairs) for instance in instances),
             type_pairs=type_pairs.tolist(),
             type_roles=type_roles.tolist(),
         )
@@ -44,6 +47,8 @@ class Task:
     statistics: TrainingStatistics
     # Candidates less probable than this pass no threshold, and may be dropped.
     floor: float
+    # The most pairs that one instance is searched for, so that an untrained model stays quick.
+    most_pairs: int
     build_encoder: Callable[[Needs], Encoder]
 
     def encoder(
@@ -51,3 +56,19 @@ class Task:
     ) -> Encoder:
         """A new encoder of the profile's kind; see `Needs`."""
         return self.build_encoder(Needs(types, shared_prefix, marks))
+
+    def likely(
+        self, probabilities: Tensor, *, per_pair: int = 1, floor: float | None = None
+    ) -> list[list[tuple[list[int], float]]]:
+        """For each row (first dimension), the index and probability of its cells that reach the
+        floor: the likeliest `per_pair` times `most_pairs` of them at most."""
+        flat, most = probabilities.flatten(1), per_pair * self.most_pairs
+        passing = flat >= (floor or self.floor)
+        if passing.count_nonzero(1).max() > most:
+            passing &= passing.new_zeros(flat.shape).scatter_(1, flat.topk(most).indices, True)
+        cells = passing.view(probabilities.shape).nonzero()
+        values = probabilities[cells.unbind(1)]
+        rows: list[list[tuple[list[int], float]]] = [[] for _ in flat]
+        for (row, *cell), probability in zip(cells.tolist(), values.tolist(), strict=True):
+            rows[row].append((cell, probability))
+        return rows

@@ -1,0 +1,48 @@
+"""The paper taken literally: slow and plainly right, for tests and the speed benchmark."""
+
+import torch
+from torch import Tensor
+
+from dualcor.adapter import DualCor
+from dualcor.grid import GridTable
+from dualcor.model import DualCorNetwork
+from dualcor.tagging import Tag
+from ece_bench.nn import Batch
+from ece_bench.nn.heads import ConditionalLayerNorm
+
+PADDED_LENGTH = 150
+
+
+def dense_logits(table: GridTable, tokens: Tensor, types: Tensor) -> Tensor:
+    """Equations 2 to 4 short of the sigmoid, building every entry g[j, i] of the grid."""
+    cln = table.fusion
+    assert isinstance(cln, ConditionalLayerNorm)
+    h = table.tokens(tokens)[:, None]  # [texts, 1, n, d]
+    e = table.types(types)[:, :, None]  # [texts, m, 1, d]
+
+    mu = h.mean(-1, keepdim=True)
+    sigma = torch.sqrt(((h - mu) ** 2).mean(-1, keepdim=True) + 1e-12)
+    gamma = e @ cln.gamma.weight.T + cln.gamma.bias
+    beta = e @ cln.beta.weight.T + cln.beta.bias
+    g = gamma * ((h - mu) / sigma) + beta  # equations 2 and 3: [texts, m, n, d]
+
+    logits = g @ table.output.weight.T + table.output.bias  # equation 4: [texts, m, n, tags]
+    return logits.transpose(1, 2)
+
+
+class LiteralNetwork(DualCorNetwork):
+    """Every text padded to 150 tokens, the dense grid, and inference one text at a time."""
+
+    def table_logits(self, table: GridTable, tokens: Tensor, types: Tensor) -> Tensor:
+        return dense_logits(table, tokens, types)
+
+    def loss(self, batch: Batch) -> Tensor:
+        return super().loss(Batch(batch.instances, batch.device, PADDED_LENGTH))
+
+    def candidates(self, batch: Batch) -> list[dict[Tag, float]]:
+        alone = (Batch([instance], batch.device, PADDED_LENGTH) for instance in batch.instances)
+        return [tags for (tags,) in map(super().candidates, alone)]
+
+
+class LiteralDualCor(DualCor):
+    network = LiteralNetwork

@@ -1,0 +1,58 @@
+"""`ece-bench speed`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ece_bench.cli.options import comma_separated
+from ece_bench.cli.terminal import printable, progress_bar
+from ece_bench.errors import InputError
+from ece_bench.speed_record import SPEED_FILE
+
+
+def command(
+    models: Annotated[
+        list[str] | None, Option(metavar="A,B", help="Default: every built-in neural model.")
+    ] = None,
+    profile: Annotated[
+        list[str] | None, Option(metavar="P,Q", help="Default: paper and compact.")
+    ] = None,
+    dataset: Annotated[str, Option(help="A built-in name, a folder or a file.")] = "ece-ccks",
+    texts: Annotated[
+        int, Option(min=1, help="Texts to time BERT on; a small encoder gets ten times as many.")
+    ] = 32,
+    assignments: Annotated[
+        list[str] | None,
+        Option(
+            "--set", metavar="KEY=VALUE", help="Change the profiles: training.precision=float32."
+        ),
+    ] = None,
+    device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help=f"Store {SPEED_FILE} there, for Table 4.")
+    ] = None,
+    replace: Annotated[bool, Option("--replace", help=f"Overwrite {SPEED_FILE}.")] = False,
+) -> None:
+    """Time training and inference beside the bare encoder on the same tokens."""
+    if out and (out / SPEED_FILE).exists() and not replace:
+        raise InputError(f"{out / SPEED_FILE} exists. Add --replace, or name another --out.")
+    from ece_bench.report.cost_tables import speed_table
+    from ece_bench.report.text import to_plain
+    from ece_bench.runner.rows import parse_assignments
+    from ece_bench.speed import measure_speed
+
+    with progress_bar() as progress:
+        record = measure_speed(
+            comma_separated(models),
+            comma_separated(profile) or ("paper", "compact"),
+            dataset,
+            texts,
+            parse_assignments(assignments or (), "--set"),
+            device,
+            progress,
+        )
+    print(printable(to_plain(speed_table(record))))
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+        (out / SPEED_FILE).write_text(record.model_dump_json(indent=1) + "\n", encoding="utf-8")

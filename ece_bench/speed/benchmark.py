@@ -1,0 +1,92 @@
+"""Which models are timed, and the record of the run."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from multiprocessing import get_context
+from typing import Any, TypeVar
+
+from ece_bench.adapter import Context, Progress, no_progress
+from ece_bench.data import load_dataset
+from ece_bench.errors import InputError
+from ece_bench.nn import NeuralAdapter
+from ece_bench.paths import cache_dir
+from ece_bench.registry import load_model
+from ece_bench.runner import provenance
+from ece_bench.runner.config import Experiment, Row, load_experiment, load_profile
+from ece_bench.runner.resources import check_device, find_gpus
+from ece_bench.runner.rows import select_rows
+from ece_bench.speed.timing import time_model, time_plain_pass
+from ece_bench.speed_record import SpeedRecord
+
+Result = TypeVar("Result")
+VARIANTS = (
+    Row(name="dualcor-shared-prefix", adapter="dualcor", settings={"shared_prefix": True}),
+    Row(name="dualcor-literal", adapter="dualcor.reference:LiteralDualCor"),
+)
+# A small encoder is so much faster that it needs more texts for a steady figure.
+SMALL_ENCODER_FACTOR = 10
+
+
+def measure_speed(
+    models: Sequence[str] | None = None,
+    profiles: Sequence[str] = ("paper", "compact"),
+    dataset: str = "ece-ccks",
+    texts: int = 32,
+    overrides: Mapping[str, Any] | None = None,
+    device: str = "auto",
+    progress: Progress = no_progress,
+) -> SpeedRecord:
+    """Times `models` (default: Table 1's neural ones, and DualCor's variants) on each profile.
+
+    Each runs in a spawned process, so a script must call this under `if __name__ == "__main__"`.
+    """
+    check_device(device)
+    device = next(iter(find_gpus(device)), "cpu")
+    rows = _neural_rows(models)
+    data = load_dataset(dataset)
+    recipes = [load_profile(name, overrides).for_language(data.language) for name in profiles]
+    # Only a fine-tuned encoder reads a prefix, so only there do the variants differ.
+    jobs = [
+        (profile, row)
+        for profile, row in product(recipes, rows)
+        if models or profile.encoder.kind == "finetuned" or row not in VARIANTS
+    ]
+    measured = []
+    for done, (profile, row) in enumerate(jobs):
+        progress(f"{row.name} on {profile.name}", done, len(jobs))
+        context = Context(data.labels, data.language, profile, device=device, cache_dir=cache_dir())
+        train = data.as_read("train", first_segment=profile.first_segment)
+        count = texts * (1 if profile.encoder.kind == "finetuned" else SMALL_ENCODER_FACTOR)
+        measured.append(_in_new_process(time_model, row, context, train, count))
+
+    plain_pass = None
+    frozen = next((profile for profile in recipes if profile.encoder.kind == "frozen"), None)
+    if frozen and device == "cpu":
+        corpus = [e.text[: data.max_characters] for e in (*data.train, *data.dev, *data.test)]
+        plain_pass = _in_new_process(time_plain_pass, frozen, corpus)
+    return SpeedRecord(
+        dataset=data.name,
+        synthetic=data.synthetic,
+        texts=texts,
+        hardware=provenance.hardware(device, threads=1),
+        versions=provenance.versions(),
+        plain_pass_core_seconds=plain_pass,
+        rows=measured,
+    )
+
+
+def _neural_rows(models: Sequence[str] | None) -> list[Row]:
+    known = Experiment(name="speed", models=(*load_experiment("table1").models, *VARIANTS))
+    rows = select_rows(known, models)
+    neural = [row for row in rows if issubclass(load_model(row.adapter).cls, NeuralAdapter)]
+    if models and (others := [str(row.name) for row in rows if row not in neural]):
+        raise InputError(
+            f"{others[0]} has no encoder to be timed beside. Its cost is in each cell's run.json."
+        )
+    return neural
+
+
+def _in_new_process(function: Callable[..., Result], *arguments: object) -> Result:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()

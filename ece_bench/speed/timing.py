@@ -1,0 +1,138 @@
+"""Timing one model, in a process of its own so that its peak memory is its own."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import torch
+
+from ece_bench.adapter import Context
+from ece_bench.nn import Batch, Instance, Network, NeuralAdapter
+from ece_bench.nn.batching import training_order
+from ece_bench.nn.inference import Reader, inference_batches
+from ece_bench.nn.precision import autocast
+from ece_bench.nn.pretrained import Pretrained
+from ece_bench.nn.task import TrainingStatistics
+from ece_bench.nn.tokens import pretrained_tokenizer
+from ece_bench.nn.training import Updater
+from ece_bench.profile import Profile
+from ece_bench.registry import load_model
+from ece_bench.runner.config import Row
+from ece_bench.runner.provenance import peak_memory_mb
+from ece_bench.schema import Example
+from ece_bench.speed.bare import noting_passes, repeat_passes
+from ece_bench.speed_record import Rates, SpeedRow
+
+
+def time_model(row: Row, context: Context, train: Sequence[Example], texts: int) -> SpeedRow:
+    torch.set_num_threads(1)
+    adapter = load_model(row.adapter).build(row.settings, context)
+    assert isinstance(adapter, NeuralAdapter)
+    backbone = adapter.backbone
+    by_example = [backbone.aligner.instances(example.text, example.pairs) for example in train]
+    instances = [instance for windows in by_example for instance in windows]
+    owners = [e.text for e, windows in zip(train, by_example, strict=True) for _ in windows]
+    network = adapter.new_network(TrainingStatistics.of(instances, *adapter.label_counts))
+
+    # Real batches of an epoch, spread evenly over the lengths.
+    size, step = context.profile.training.batch_size, network.encoder.length_step
+    order = training_order(list(map(len, instances)), size, step, np.random.default_rng(0))
+    order = _spread(sorted(order, key=lambda batch: len(instances[batch[0]])), -(-texts // size))
+    batches = [[instances[number] for number in numbers] for numbers in order]
+    backbone.add_features([instance for batch in batches for instance in batch])
+    reader = Reader(list(dict.fromkeys(owners[n] for numbers in order for n in numbers)), backbone)
+
+    training, bare_training, peak = _time_training(network, batches, context)
+    inference, bare_inference = _time_inference(network, reader, context)
+    frozen = backbone.frozen.parameters if backbone.frozen else 0
+    return SpeedRow(
+        model=str(row.name),
+        profile=context.profile.name,
+        precision=backbone.precision,
+        parameters=frozen + sum(weight.numel() for weight in network.parameters()),
+        measured=Rates(training=training, inference=inference),
+        bare_encoder=Rates(training=bare_training, inference=bare_inference),
+        peak_memory_mb=round(peak, 1),
+    )
+
+
+@torch.no_grad()
+def time_plain_pass(profile: Profile, texts: Sequence[str], batches: int = 8) -> float:
+    """Core-seconds of the pretrained encoder, as it comes, over all `texts` in sorted batches."""
+    torch.set_num_threads(1)
+    pretrained = Pretrained(str(profile.encoder.name))
+    model = pretrained.load_model().eval()
+    tokenize = pretrained_tokenizer(pretrained.tokenizer, profile.encoder.unit)
+    lengths = sorted(min(len(tokenize(text).ids) + 2, pretrained.positions) for text in texts)
+    timed = _spread(lengths, batches)
+    model(torch.ones(16, timed[0], dtype=torch.long))
+    seconds = sum(
+        _seconds(partial(model, torch.ones(16, n, dtype=torch.long)), "cpu") for n in timed
+    )
+    return seconds * sum(lengths) / (16 * sum(timed))
+
+
+def _time_training(
+    network: Network, batches: Sequence[Sequence[Instance]], context: Context
+) -> tuple[float, float, float]:
+    """The model's rate, the bare encoder's, and peak memory. The two take turns, batch by batch."""
+    updater, device = Updater(network, context), context.device
+    network.train()
+
+    def update(loss: Callable[[Batch], torch.Tensor], instances: Sequence[Instance]) -> float:
+        step = network.encoder.length_step
+        # A rate of 0 does all the work, and leaves the same weights for the next turn.
+        return _seconds(lambda: updater.step(loss, Batch(instances, device, step), 0.0), device)
+
+    # A shape's first use compiles kernels: much of a small encoder's step, little of BERT's.
+    for instances in batches[:1] if context.profile.encoder.kind == "finetuned" else batches:
+        update(network.loss, instances)
+    seconds = bare_seconds = 0.0
+    for instances in batches:
+        with noting_passes(network.encoder) as passes:
+            seconds += update(network.loss, instances)
+        bare_seconds += update(partial(repeat_passes, network.encoder, passes), instances)
+    count = sum(map(len, batches))
+    on_card = device != "cpu" and torch.cuda.max_memory_allocated(device) / 2**20
+    return count / seconds, count / bare_seconds, on_card or peak_memory_mb()
+
+
+@torch.no_grad()
+def _time_inference(network: Network, reader: Reader, context: Context) -> tuple[float, float]:
+    # Untrained, the model would find nothing and skip its later stages; make it pursue one pair.
+    task = replace(network.task, floor=1e-12, most_pairs=1)
+    for module in network.modules():
+        if hasattr(module, "task"):
+            module.task = task  # type: ignore[assignment]
+    network.eval()
+    with autocast(reader.backbone.dtype, context.device):
+        work = []
+        for _, batch in inference_batches(reader.instances, network, context.device):
+            with noting_passes(network.encoder) as passes:
+                network.candidates(batch)
+            work.append((passes, batch))
+    thresholds = dict.fromkeys(network.thresholds, task.floor)
+    seconds = _seconds(lambda: reader.run([network])(thresholds), context.device)
+    with autocast(reader.backbone.dtype, context.device):
+        bare = _seconds(lambda: [repeat_passes(network.encoder, *w) for w in work], context.device)
+    return len(reader.instances) / seconds, len(reader.instances) / bare
+
+
+def _seconds(work: Callable[[], object], device: str) -> float:
+    def now() -> float:
+        if device == "cpu":
+            return time.process_time()
+        torch.cuda.synchronize(device)
+        return time.perf_counter()
+
+    started = now()
+    work()
+    return now() - started
+
+
+def _spread(items: list, count: int) -> list:
+    """The middle items of `count` equal stretches."""
+    count = min(count, len(items))
+    return [items[(2 * stretch + 1) * len(items) // (2 * count)] for stretch in range(count)]
