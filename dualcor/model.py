@@ -1,12 +1,10 @@
 """The DualCor network (section 5)."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from dualcor.config import DualCorConfig
 from dualcor.decoding import decode
@@ -61,10 +59,7 @@ class DualCorNetwork(Network):
         mask = batch.mask[:, :, None, None, None, None]
         losses = [
             sparse_cross_entropy(
-                _logit_of_square(logits) if self.config.squared_probability else logits,
-                cells,
-                batch,
-                mask,
+                logits, cells, batch, mask, squared=self.config.squared_probability
             )
             for logits, cells in zip(self(batch), positives, strict=True)
         ]
@@ -92,9 +87,3 @@ class DualCorNetwork(Network):
             for tag, probability in tags.items():
                 mean[tag] += probability / len(members)
         return mean
-
-
-def _logit_of_square(logits: Tensor) -> Tensor:
-    """logit(p^2) for p = sigmoid(x): p^2 / (1 - p^2) = e^(2x) / (1 + 2 e^x)."""
-    logits = logits.float()
-    return 2 * logits - functional.softplus(logits + math.log(2))

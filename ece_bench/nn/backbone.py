@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ece_bench.adapter import Context
 from ece_bench.nn.alignment import Aligner
+from ece_bench.nn.allocator import keep_freed_memory
 from ece_bench.nn.encoder import Encoder, Needs
 from ece_bench.nn.feature_cache import cached_features
 from ece_bench.nn.finetuned_encoder import FinetunedEncoder
@@ -18,6 +19,7 @@ from ece_bench.nn.tokens import hashed_tokenizer, pretrained_tokenizer
 
 class Backbone:
     def __init__(self, context: Context) -> None:
+        keep_freed_memory()
         self.context = context
         self.settings = settings = context.profile.encoder
         self.dtype = compute_dtype(context.profile.training.precision, context.device)

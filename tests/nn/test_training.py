@@ -96,7 +96,7 @@ def test_an_ensemble_learns_and_reloads(model, tmp_path):
 
 
 def test_a_nan_loss_stops_training(monkeypatch):
-    monkeypatch.setattr("dualcor.model._logit_of_square", lambda logits: logits * torch.nan)
+    monkeypatch.setattr("ece_bench.nn.heads.logit", lambda _: torch.nan)
     with pytest.raises(TrainingError, match="nan in epoch 1/2"):
         fitted("dualcor")
 

@@ -1,0 +1,15 @@
+"""Keeping freed memory in the process."""
+
+import ctypes
+import platform
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # from malloc.h
+
+
+def keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the system, which costs a page fault for every 4 KB
+    of the next one: a third of the grid head's time."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_MMAP_THRESHOLD, 32 * 2**20)  # the most it accepts
+        mallopt(_TRIM_THRESHOLD, 256 * 2**20)
