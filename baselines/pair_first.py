@@ -4,17 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from pydantic import PositiveInt
-from torch import Tensor
+from pydantic import NonNegativeFloat, PositiveInt
+from torch import Tensor, nn
 from torch.nn import functional
 
 from ece_bench.nn import Batch, Instance, SchemeAdapter, Span, Task, TokenPair
-from ece_bench.nn.heads import ConditionalLayerNorm, SpanScorer
+from ece_bench.nn.encoder import Encoded
+from ece_bench.nn.heads import ConditionalLayerNorm, SpanScorer, TypeHead
 from ece_bench.nn.instances import one_pair_per_types
 from ece_bench.nn.layers import IMPOSSIBLE, BiLSTM, Dropout
+from ece_bench.nn.losses import sparse_cross_entropy
 from ece_bench.settings import Settings
 
-from .type_pair_first import Sides, TypePairNetwork, side_role_spans
+from .type_pair_first import Link, Sides, TypePairNetwork, side_role_spans
 
 # Occurrences too faint to matter even when summed.
 FAINT = 0.01
@@ -22,6 +24,10 @@ FAINT = 0.01
 
 class PairFirstConfig(Settings):
     pointer_width: PositiveInt = 128
+    # Weights of two further losses: a softmax in which a text's type pairs compete, and one on
+    # the cause and effect types apart, which rare pairs share with common ones.
+    competition: NonNegativeFloat = 2.0
+    side_types: NonNegativeFloat = 1.0
 
 
 class PairFirstNetwork(TypePairNetwork):
@@ -32,6 +38,8 @@ class PairFirstNetwork(TypePairNetwork):
             config, task, prior=((counts + 0.1) / (statistics.instances + 1)).clamp(max=0.5).logit()
         )
         width = self.encoder.width
+        self.side_head = TypeHead(width, 2 * task.types)
+        self.side_reading = nn.Linear(width, width)
         self.modulation = ConditionalLayerNorm(width, 2 * width)
         self.lstm = BiLSTM(width, 2 * (config.pointer_width // 2))
         self.dropout = Dropout(0.1)
@@ -40,6 +48,29 @@ class PairFirstNetwork(TypePairNetwork):
             2 * task.roles,
             statistics.longest_span,
             statistics.arguments_per_token / (2 * task.roles),
+        )
+
+    def _links_and_sides(self, encoded: Encoded, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Each type reads the text twice, as a cause and as an effect, before the two are paired.
+
+        Logits [texts, cause types, effect types] and [texts, sides, types].
+        """
+        sides, readings = self.side_head(encoded.tokens, batch.mask)
+        as_cause, as_effect = self.side_reading(readings).chunk(2, 1)
+        links = self.type_links(encoded.types + as_cause, encoded.types + as_effect)
+        return links, sides.unflatten(1, (2, -1))
+
+    def link_logits(self, encoded: Encoded, batch: Batch) -> Tensor:
+        return self._links_and_sides(encoded, batch)[0]
+
+    def link_loss(self, encoded: Encoded, links: Sequence[Link], batch: Batch) -> Tensor:
+        logits, sides = self._links_and_sides(encoded, batch)
+        competing = logits.flatten(1).log_softmax(1).view(logits.shape)[batch.index(links, 3)]
+        side_types = [(text, *side) for text, *types in links for side in enumerate(types)]
+        return (
+            sparse_cross_entropy(logits, links, batch)
+            - self.config.competition * competing.sum()
+            + self.config.side_types * sparse_cross_entropy(sides, side_types, batch)
         )
 
     def span_logits(self, tokens: Tensor, condition: Tensor, mask: Tensor) -> Tensor:

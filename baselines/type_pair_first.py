@@ -1,17 +1,18 @@
 """What Pair-linking and PairFirst share: link the types, then find each linked pair's arguments."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ece_bench.nn import Batch, Network, Span, Task, TokenEvent, TokenPair
 from ece_bench.nn.encoder import Encoded
-from ece_bench.nn.heads import TypePairGrid
 from ece_bench.nn.instances import one_pair_per_types
 from ece_bench.nn.losses import sparse_cross_entropy
 
+Link = tuple[int, int, int]  # text, cause type, effect type
 Sides = tuple[list[Span], list[Span]]
 
 
@@ -24,6 +25,24 @@ def side_role_spans(pair: TokenPair, roles: int) -> list[tuple[int, Span]]:
     ]
 
 
+class TypePairGrid(nn.Module):
+    """A biaffine score for every (cause type, effect type), the diagonal included."""
+
+    def __init__(self, width: int, prior: Tensor, rank: int = 128) -> None:
+        super().__init__()
+        self.cause = nn.Sequential(nn.Linear(width, rank), nn.GELU())
+        self.effect = nn.Sequential(nn.Linear(width, rank), nn.GELU())
+        self.bilinear = nn.Linear(rank, rank)
+        self.cause_alone = nn.Linear(rank, 1, bias=False)
+        self.prior = nn.Parameter(prior)
+
+    def forward(self, causes: Tensor, effects: Tensor) -> Tensor:
+        """Twice [texts, types, width] -> logits [texts, cause types, effect types]."""
+        causes, effects = self.cause(causes), self.effect(effects)
+        both = self.bilinear(causes) @ effects.transpose(1, 2) / math.sqrt(causes.shape[-1])
+        return both.float() + self.cause_alone(causes) + self.prior
+
+
 class TypePairNetwork(Network):
     """In the hooks, each row is one type pair in one text: `tokens` is [pairs, tokens, width],
     and `condition`, its two type vectors, [pairs, 2 x width]."""
@@ -32,6 +51,12 @@ class TypePairNetwork(Network):
         super().__init__(config, task)
         self.encoder = task.encoder(types=True)
         self.type_links = TypePairGrid(self.encoder.width, prior)
+
+    def link_logits(self, encoded: Encoded, batch: Batch) -> Tensor:
+        return self.type_links(encoded.types, encoded.types)
+
+    def link_loss(self, encoded: Encoded, links: Sequence[Link], batch: Batch) -> Tensor:
+        return sparse_cross_entropy(self.link_logits(encoded, batch), links, batch)
 
     def argument_loss(
         self,
@@ -67,15 +92,14 @@ class TypePairNetwork(Network):
         gold = [
             (t, pair) for t, pairs in enumerate(batch.gold) for pair in one_pair_per_types(pairs)
         ]
-        links = [(text, *pair.types) for text, pair in gold]
-        loss = sparse_cross_entropy(self.type_links(encoded.types), links, batch)
+        loss = self.link_loss(encoded, [(text, *pair.types) for text, pair in gold], batch)
         if not gold:
             return loss
         return loss + self.argument_loss(*self._rows(encoded, gold, batch), gold, batch)
 
     def candidates(self, batch: Batch) -> list[list[TokenPair]]:
         encoded = self.encoder.read(batch)
-        links = self.task.likely(self.type_links(encoded.types).sigmoid())
+        links = self.task.likely(self.link_logits(encoded, batch).sigmoid())
         found = [
             (text, TokenPair(TokenEvent(cause), TokenEvent(effect), probability))
             for text, cells in enumerate(links)

@@ -74,6 +74,7 @@ class NeuralAdapter(BaseAdapter):
         self.members, states = [], []
         for member in range(settings.members):
             network = self.new_network(statistics, member)
+            network.encoder.calibrate(instances)
             states.append(
                 train_network(network, instances, lambda n: tune([n])[0], self.context, member)
             )

@@ -1,11 +1,13 @@
 """What a model sees of the encoder, whichever the profile."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from torch import Tensor, nn
 
 from ece_bench.nn.batching import Batch
+from ece_bench.nn.instances import Instance
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,9 @@ class Encoder(nn.Module):
     width: int
     # Batches are padded to a multiple of this.
     length_step: int = 1
+
+    def calibrate(self, instances: Sequence[Instance]) -> None:
+        """Sees the training set once, before training."""
 
     def embed(self, batch: Batch) -> Embedded:
         raise NotImplementedError

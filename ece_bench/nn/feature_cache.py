@@ -48,7 +48,7 @@ def cached_features(
             except Timeout:
                 continue
 
-    features = {}
+    features: dict[int, np.ndarray] = {}
     for path, numbers in shards:
         ends = np.cumsum([len(texts[number]) for number in numbers])
         stored = np.asarray(np.load(path, mmap_mode="r"))

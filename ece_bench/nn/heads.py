@@ -73,23 +73,6 @@ class TypeHead(nn.Module):
         return (readings * self.output.weight).sum(-1) + self.output.bias, readings
 
 
-class TypePairGrid(nn.Module):
-    """A biaffine score for every (cause type, effect type), the diagonal included."""
-
-    def __init__(self, width: int, prior: Tensor, rank: int = 128) -> None:
-        super().__init__()
-        self.sides = nn.Sequential(nn.Linear(width, 2 * rank), nn.GELU())
-        self.bilinear = nn.Linear(rank, rank)
-        self.cause_alone = nn.Linear(rank, 1, bias=False)
-        self.prior = nn.Parameter(prior)
-
-    def forward(self, types: Tensor) -> Tensor:
-        """[texts, types, width] -> [texts, cause types, effect types]"""
-        causes, effects = self.sides(types).chunk(2, -1)
-        both = self.bilinear(causes) @ effects.transpose(1, 2) / math.sqrt(causes.shape[-1])
-        return both.float() + self.cause_alone(causes) + self.prior
-
-
 class SpanScorer(nn.Module):
     """Scores each span by its first token, its last token and the tokens it covers."""
 

@@ -55,7 +55,7 @@ class Network(nn.Module):
         for pair in (pair for member in members for pair in member):
             pairs[pair.types] += pair.probability / len(members)
             for side, event in enumerate(pair.events):
-                totals = sides[(*pair.types, side)]
+                totals = sides[pair.cause.type, pair.effect.type, side]
                 # By string: members may point at different occurrences of one argument.
                 by_rising = sorted(event.spans, key=lambda span: span.probability)
                 for key, span in {(s.role, instance.string(s)): s for s in by_rising}.items():

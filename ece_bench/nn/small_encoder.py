@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from ece_bench.nn.batching import Batch
 from ece_bench.nn.encoder import Embedded, Encoded, Encoder, Needs
+from ece_bench.nn.instances import Instance
 from ece_bench.nn.layers import BiLSTM, Dropout, TransformerBlock
 from ece_bench.nn.tokens import HASH_BUCKETS
 from ece_bench.profile import EncoderSettings
@@ -31,6 +32,45 @@ class TypeQueries(nn.Module):
         return self.shares @ self.vectors
 
 
+class EmbeddingInput(nn.Module):
+    def __init__(self, settings: EncoderSettings) -> None:
+        super().__init__()
+        self.embeddings = nn.Embedding(HASH_BUCKETS, settings.width)
+        nn.init.normal_(self.embeddings.weight, std=0.3)
+        self.dropout = Dropout(settings.input_dropout)
+
+    def forward(self, batch: Batch) -> Tensor:
+        return self.dropout(self.embeddings(batch.ids))
+
+
+class FeatureInput(nn.Module):
+    """Frozen features, standardised: a few of BERT's dimensions would otherwise drown the rest."""
+
+    scale: Tensor
+    shift: Tensor
+
+    def __init__(self, settings: EncoderSettings, feature_width: int) -> None:
+        super().__init__()
+        self.register_buffer("scale", torch.ones(feature_width))
+        self.register_buffer("shift", torch.zeros(feature_width))
+        self.dropout = Dropout(settings.input_dropout)
+        self.projection = nn.Linear(feature_width, settings.width)
+        self.norm = nn.LayerNorm(settings.width)
+
+    def calibrate(self, instances: Sequence[Instance], enough: int = 256) -> None:
+        sample = instances[:: max(len(instances) // enough, 1)]
+        rows = torch.cat([torch.tensor(instance.features) for instance in sample]).float()
+        deviation, mean = torch.std_mean(rows, 0, correction=0)
+        self.scale.copy_(1 / (deviation + 0.01))
+        self.shift.copy_(-mean / (deviation + 0.01))
+
+    def forward(self, batch: Batch) -> Tensor:
+        device = self.scale.device.type
+        dtype = torch.bfloat16 if torch.is_autocast_enabled(device) else torch.float32
+        features = torch.addcmul(self.shift, batch.features.float(), self.scale).to(dtype)
+        return self.norm(self.projection(self.dropout(features)))
+
+
 class SmallEncoder(Encoder):
     # Few distinct shapes keep the CPU's compiled kernels in their cache.
     length_step = 8
@@ -45,13 +85,9 @@ class SmallEncoder(Encoder):
         """Reads a frozen encoder's features or, with no `feature_width`, its own embeddings."""
         super().__init__()
         self.width = width = settings.width
-        self.input: nn.Linear | nn.Embedding
-        if feature_width:
-            self.input = nn.Linear(feature_width, width)
-        else:
-            self.input = nn.Embedding(HASH_BUCKETS, width)
-            nn.init.normal_(self.input.weight, std=0.3)
-        self.input_dropout = Dropout(settings.input_dropout)
+        self.input = (
+            FeatureInput(settings, feature_width) if feature_width else EmbeddingInput(settings)
+        )
         self.marks = nn.Parameter(torch.randn(needs.marks, width) * 0.3) if needs.marks else None
         self.queries = TypeQueries(type_names, width) if needs.types else None
         self.lstm = BiLSTM(width, width)
@@ -59,18 +95,17 @@ class SmallEncoder(Encoder):
         self.norm = nn.LayerNorm(width)
         self.dropout = Dropout(settings.dropout)
 
+    def calibrate(self, instances: Sequence[Instance]) -> None:
+        if isinstance(self.input, FeatureInput):
+            self.input.calibrate(instances)
+
     def embed(self, batch: Batch) -> Embedded:
-        if isinstance(self.input, nn.Embedding):
-            return Embedded(self.input_dropout(self.input(batch.ids)), batch.mask)
-        device = batch.mask.device.type
-        dtype = torch.bfloat16 if torch.is_autocast_enabled(device) else torch.float32
-        return Embedded(self.input(self.input_dropout(batch.features.to(dtype))), batch.mask)
+        return Embedded(self.input(batch), batch.mask)
 
     def forward(self, texts: Embedded, marks: Tensor | None = None) -> Encoded:
         vectors, mask = texts
         if marks is not None and self.marks is not None:
             vectors = vectors + marks @ self.marks
-        vectors = self.dropout(vectors)
         vectors = vectors + self.lstm(vectors, mask)
         types = 0
         if self.queries is not None:

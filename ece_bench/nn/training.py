@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -36,7 +37,7 @@ class Updater:
         self.device = context.device
         self.dtype = compute_dtype(self.settings.precision, self.device)
         self.parameters = list(module.parameters())
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [weight for weight in self.parameters if weight.dim() > 1]},
             {"params": [gain for gain in self.parameters if gain.dim() <= 1], "weight_decay": 0.0},
         ]
