@@ -14,4 +14,4 @@ training:
   warmup: 0.06
   weight_decay: 0.01
   clip_norm: 5
-  thresholds: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7]
+  thresholds: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]

@@ -13,4 +13,4 @@ training:
   weight_decay: 0.01
   clip_norm: 5
   precision: float32  # too small to gain from bfloat16
-  thresholds: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7]
+  thresholds: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
