@@ -25,8 +25,8 @@ CAUSE, EFFECT = 0, 1
 
 class NovelTaggingConfig(SingleLabelConfig):
     # Zheng et al.'s biased objective: a tagged token's loss counts this many times an O's.
-    bias_weight: PositiveFloat = 10.0
-    outside_penalty: NonNegativeFloat = 0.0
+    bias_weight: PositiveFloat = 3.0
+    outside_penalty: NonNegativeFloat = 1.0
 
 
 def to_labels(instance: Instance, types: int, roles: int) -> list[int]:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ece_bench.nn.layers import IMPOSSIBLE
+from ece_bench.nn.layers import IMPOSSIBLE, AttentionPool
 
 
 def sparse_linear(width: int, outputs: int, base_rate: float) -> nn.Linear:
@@ -63,13 +63,12 @@ class TypeHead(nn.Module):
 
     def __init__(self, width: int, types: int) -> None:
         super().__init__()
-        self.attention = nn.Linear(width, types, bias=False)
+        self.pool = AttentionPool(width, types)
         self.output = sparse_linear(width, types, 1.5 / types)
 
     def forward(self, tokens: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Logits [texts, types], and the text as each type reads it, [texts, types, width]."""
-        attention = self.attention(tokens).masked_fill(~mask[..., None], IMPOSSIBLE).softmax(1)
-        readings = attention.transpose(1, 2) @ tokens
+        readings = self.pool(tokens, mask)
         return (readings * self.output.weight).sum(-1) + self.output.bias, readings
 
 

@@ -62,6 +62,19 @@ class _Involution(torch.autograd.Function):
         return gradient.index_select(0, *context.saved_tensors), None
 
 
+class AttentionPool(nn.Module):
+    """Several weighted means of a text's tokens, each with its own learned attention."""
+
+    def __init__(self, width: int, readings: int) -> None:
+        super().__init__()
+        self.attention = nn.Linear(width, readings, bias=False)
+
+    def forward(self, tokens: Tensor, mask: Tensor) -> Tensor:
+        """[texts, tokens, width] -> [texts, readings, width]"""
+        attention = self.attention(tokens).masked_fill(~mask[..., None], IMPOSSIBLE).softmax(1)
+        return attention.transpose(1, 2) @ tokens
+
+
 class TransformerBlock(nn.Module):
     """Pre-norm self-attention and feed-forward layers."""
 

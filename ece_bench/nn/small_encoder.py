@@ -9,7 +9,7 @@ from torch.nn import functional
 from ece_bench.nn.batching import Batch
 from ece_bench.nn.encoder import Embedded, Encoded, Encoder, Needs
 from ece_bench.nn.instances import Instance
-from ece_bench.nn.layers import BiLSTM, Dropout, TransformerBlock
+from ece_bench.nn.layers import AttentionPool, BiLSTM, Dropout, TransformerBlock
 from ece_bench.nn.tokens import HASH_BUCKETS
 from ece_bench.profile import EncoderSettings
 
@@ -27,6 +27,7 @@ class TypeQueries(nn.Module):
         shares_and_own = torch.cat([torch.tensor(shares), torch.eye(len(names))], 1)
         self.register_buffer("shares", shares_and_own, persistent=False)
         self.vectors = nn.Parameter(torch.randn(self.shares.shape[1], width) * 0.5)
+        self.pool = AttentionPool(width, len(names))
 
     def forward(self) -> Tensor:
         return self.shares @ self.vectors
@@ -107,12 +108,15 @@ class SmallEncoder(Encoder):
         if marks is not None and self.marks is not None:
             vectors = vectors + marks @ self.marks
         vectors = vectors + self.lstm(vectors, mask)
-        types = 0
-        if self.queries is not None:
-            queries = self.queries().expand(len(vectors), -1, -1)
-            types = queries.shape[1]
-            vectors = torch.cat([queries, vectors], 1)
-            mask = functional.pad(mask, (types, 0), value=True)
-        vectors = self.dropout(self.norm(self.block(vectors, mask)))
-        type_vectors, tokens = vectors.split([types, vectors.shape[1] - types], 1)
-        return Encoded(tokens, type_vectors)
+        if self.queries is None:
+            tokens = self._block(vectors, mask)
+            return Encoded(tokens, tokens[:, :0])
+        queries = self.queries().expand(len(vectors), -1, -1)
+        sizes = [queries.shape[1], vectors.shape[1]]
+        joined = torch.cat([queries, vectors], 1), functional.pad(mask, (sizes[0], 0), value=True)
+        types, tokens = self._block(*joined).split(sizes, 1)
+        # One block gives a type a single look at the text; the pool gives it a second.
+        return Encoded(tokens, types + self.queries.pool(tokens, mask))
+
+    def _block(self, vectors: Tensor, mask: Tensor) -> Tensor:
+        return self.dropout(self.norm(self.block(vectors, mask)))
