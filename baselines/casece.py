@@ -14,7 +14,6 @@ from ece_bench.nn.losses import sparse_cross_entropy
 
 from .role_tagger import RoleTagger, through_boundaries
 
-CAUSE, EFFECT = 0, 1
 # A predicted cause's less probable arguments are not shown to the effect stage.
 SHOWN = 0.4
 
@@ -35,17 +34,22 @@ def cascade(pairs: Sequence[TokenPair]) -> list[tuple[TokenEvent, list[TokenEven
     ]
 
 
-class CascadeNetwork(Network):
-    """Each stage is a PLMEE extractor: a pass for the types, then one a type for arguments."""
+class Stage(nn.Module):
+    """A PLMEE extractor: one pass for the types, then one a type for its arguments."""
 
+    def __init__(self, task: Task, width: int) -> None:
+        super().__init__()
+        self.type_head = TypeHead(width, task.types)
+        self.tagger = RoleTagger(task, width)
+
+
+class CascadeNetwork(Network):
     def __init__(self, config: Any, task: Task) -> None:
         super().__init__(config, task)
         # Marks: the sought type of either side, the given cause's type, and its arguments' roles.
         self.encoder = task.encoder(marks=3 * task.types + task.roles)
         width = self.encoder.width
-        self.type_heads = nn.ModuleList(TypeHead(width, task.types) for _ in (CAUSE, EFFECT))
-        self.taggers = [RoleTagger(task, width) for _ in (CAUSE, EFFECT)]
-        self.add_module("role_taggers", nn.ModuleList(self.taggers))
+        self.cause_stage, self.effect_stage = Stage(task, width), Stage(task, width)
 
     def encode(
         self, embedded: Embedded, queries: Sequence[Query], batch: Batch
@@ -71,28 +75,32 @@ class CascadeNetwork(Network):
         effects = {
             Query(text, cause): events for text, found in cascades for cause, events in found
         }
-        loss = self._stage_loss(CAUSE, causes, embedded, batch)
-        return loss + self._stage_loss(EFFECT, effects, embedded, batch) if effects else loss
+        loss = self._stage_loss(self.cause_stage, causes, embedded, batch)
+        return (
+            loss + self._stage_loss(self.effect_stage, effects, embedded, batch)
+            if effects
+            else loss
+        )
 
     def _stage_loss(
-        self, side: int, gold: dict[Query, list[TokenEvent]], embedded: Embedded, batch: Batch
+        self, stage: Stage, gold: dict[Query, list[TokenEvent]], embedded: Embedded, batch: Batch
     ) -> Tensor:
-        logits, _ = self.type_heads[side](*self.encode(embedded, list(gold), batch))
+        logits, _ = stage.type_head(*self.encode(embedded, list(gold), batch))
         types = [(row, event.type) for row, events in enumerate(gold.values()) for event in events]
         loss = sparse_cross_entropy(logits, types, batch)
         events = {q._replace(sought=event.type): event for q in gold for event in gold[q]}
         if not events:
             return loss
         tokens, mask = self.encode(embedded, list(events), batch)
-        return loss + self.taggers[side].loss(tokens, mask, list(events.values()), batch)
+        return loss + stage.tagger.loss(tokens, mask, list(events.values()), batch)
 
     def extract(
-        self, side: int, given: dict[Query, float], embedded: Embedded, batch: Batch
+        self, stage: Stage, given: dict[Query, float], embedded: Embedded, batch: Batch
     ) -> list[tuple[Query, TokenEvent, float]]:
         """The events that follow from each query, with the probability of both together."""
         if not given:
             return []
-        logits, _ = self.type_heads[side](*self.encode(embedded, list(given), batch))
+        logits, _ = stage.type_head(*self.encode(embedded, list(given), batch))
         joint = logits.float().sigmoid() * batch.tensor(list(given.values()))[:, None]
         found = [
             (query, event_type, probability)
@@ -102,7 +110,7 @@ class CascadeNetwork(Network):
         if not found:
             return []
         queries = [query._replace(sought=event_type) for query, event_type, _ in found]
-        spans = self.taggers[side].spans(*self.encode(embedded, queries, batch))
+        spans = stage.tagger.spans(*self.encode(embedded, queries, batch))
         return [
             (query, TokenEvent(event_type, arguments), probability)
             for (query, event_type, probability), arguments in zip(found, spans, strict=True)
@@ -112,10 +120,13 @@ class CascadeNetwork(Network):
         embedded = self.encoder.embed(batch)
         texts = {Query(text): 1.0 for text in range(len(batch))}
         causes = {
-            Query(q.text, cause): p for q, cause, p in self.extract(CAUSE, texts, embedded, batch)
+            Query(q.text, cause): p
+            for q, cause, p in self.extract(self.cause_stage, texts, embedded, batch)
         }
         pairs: list[list[TokenPair]] = [[] for _ in texts]
-        for (text, cause, _), effect, probability in self.extract(EFFECT, causes, embedded, batch):
+        for (text, cause, _), effect, probability in self.extract(
+            self.effect_stage, causes, embedded, batch
+        ):
             assert cause is not None
             pairs[text].append(TokenPair(cause, effect, probability))
         return pairs

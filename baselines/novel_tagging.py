@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Task, TokenEvent, TokenPair
+from ece_bench.nn.instances import CAUSE, EFFECT
 from ece_bench.nn.spans import END, START, Boundaries, decode_spans
 
 from .single_label import (
@@ -19,8 +20,6 @@ from .single_label import (
     penalise_outside,
     without_collisions,
 )
-
-CAUSE, EFFECT = 0, 1
 
 
 class NovelTaggingConfig(SingleLabelConfig):

@@ -23,7 +23,7 @@ FAINT = 0.01
 
 
 class PairFirstConfig(Settings):
-    pointer_width: PositiveInt = 128
+    pointer_width: PositiveInt = 256
     # Weights of two further losses: a softmax in which a text's type pairs compete, and one on
     # the cause and effect types apart, which rare pairs share with common ones.
     competition: NonNegativeFloat = 2.0

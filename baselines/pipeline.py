@@ -158,6 +158,6 @@ def _event_tensors(
     for text, found in enumerate(events):
         for place, event in enumerate(found):
             types[text, place], present[text, place] = event.type, True
-            for span in event.spans:
+            for span in sorted(event.spans, key=lambda span: span.probability):
                 covered[text, place, span.first : span.last + 1] = span.probability
     return batch.tensor(types), batch.tensor(covered), batch.tensor(present)

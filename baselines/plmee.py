@@ -30,6 +30,11 @@ class PlmeeExtractor(Extractor):
         self, reading: Reading, gold: Sequence[Sequence[TokenEvent]], wrong_types: Tensor
     ) -> tuple[Tensor, Tensor]:
         batch = reading.batch
+        loss = torch.zeros((), device=wrong_types.device)
+        if rows := [(text, event.type) for text, events in enumerate(gold) for event in events]:
+            tokens, mask = self.encode_for(reading, *batch.index(rows, 2))
+            loss = self.tagger.loss(tokens, mask, [e for events in gold for e in events], batch)
+        # This comes second: autocast may reuse a cast of the weights made without a gradient.
         with torch.no_grad():
             texts = torch.arange(len(batch), device=wrong_types.device)
             texts = texts[:, None].expand_as(wrong_types).flatten()
@@ -37,12 +42,7 @@ class PlmeeExtractor(Extractor):
             # Boundary tokens stand in for whole spans, which would have to be decoded on the host.
             covered = self.tagger(tokens).flatten(2).amax(-1).sigmoid()
             covered = covered.unflatten(0, wrong_types.shape)
-        rows = [(text, event.type) for text, events in enumerate(gold) for event in events]
-        if not rows:
-            return covered.new_zeros(()), covered
-        tokens, mask = self.encode_for(reading, *batch.index(rows, 2))
-        events = [event for found in gold for event in found]
-        return self.tagger.loss(tokens, mask, events, batch), covered
+        return loss, covered
 
     def events(
         self, reading: Reading, likely_types: Sequence[Sequence[int]]

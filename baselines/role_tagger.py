@@ -28,8 +28,17 @@ def boundary_cells(event: TokenEvent) -> list[tuple[int, int, int]]:
 
 
 def spans_of(cells: Sequence[tuple[Sequence[int], float]]) -> tuple[Span, ...]:
-    tags = (((), role, boundary, token, p) for (token, role, boundary), p in cells)
-    return tuple(decode_spans(tags, most_probable).get((), ()))
+    """Confident boundaries are matched first, so that a faint one cannot split their span."""
+    spans: list[Span] = []
+    for least in (0.5, 0.25, 0.0):
+        taken = {(span.role, token) for span in spans for token in range(span.first, span.last + 1)}
+        tags = (((), role, edge, token, p) for (token, role, edge), p in cells if p >= least)
+        spans += [
+            span
+            for span in decode_spans(tags, most_probable).get((), ())
+            if all((span.role, token) not in taken for token in range(span.first, span.last + 1))
+        ]
+    return tuple(spans)
 
 
 def through_boundaries(event: TokenEvent) -> TokenEvent:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from itertools import product
 
-from dualcor.tagging import CAUSE, EFFECT, INTER, INTRA, Tag
+from dualcor.tagging import INTER, INTRA, Tag
 from ece_bench.nn import Span, TokenEvent, TokenPair
+from ece_bench.nn.instances import CAUSE, EFFECT
 from ece_bench.nn.spans import decode_spans
 
 # Correlation -> the spans tagged so in one row of one table.

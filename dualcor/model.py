@@ -9,8 +9,9 @@ from torch import Tensor, nn
 from dualcor.config import DualCorConfig
 from dualcor.decoding import decode
 from dualcor.grid import GridTable
-from dualcor.tagging import CAUSE, EFFECT, INTER, INTRA, Tag, tag_pairs
+from dualcor.tagging import INTER, INTRA, Tag, tag_pairs
 from ece_bench.nn import Batch, Instance, Network, Task, Thresholds, TokenPair
+from ece_bench.nn.instances import CAUSE, EFFECT
 from ece_bench.nn.losses import sparse_cross_entropy
 
 

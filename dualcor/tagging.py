@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ece_bench.nn import TokenPair
+from ece_bench.nn.instances import CAUSE, EFFECT
 from ece_bench.nn.spans import END, START
 
-CAUSE, EFFECT = 0, 1
 INTRA, INTER = 0, 1
 
 

@@ -35,15 +35,20 @@ class Aligner:
             if any(event.type not in self._types for event in pair.events):
                 continue
             cause, effect = (self._token_event(event, tokens) for event in pair.events)
-            views = [
-                TokenPair(self._shifted(cause, first), self._shifted(effect, first))
-                for first in firsts
-            ]
-            held = [len(view.cause.spans) + len(view.effect.spans) for view in views]
-            most = max(held)
-            for window, view, count in zip(windows, views, held, strict=True):
-                if count == most:
-                    window.pairs += (view,)
+            # Only these windows can hold a span. A pair with none goes to the first.
+            starts = (span.first // stride for span in (*cause.spans, *effect.spans))
+            near = {number for start in starts for number in range(start - 2, start + 1)}
+            views = {
+                number: TokenPair(
+                    self._shifted(cause, firsts[number]), self._shifted(effect, firsts[number])
+                )
+                for number in near or {0}
+                if 0 <= number < len(windows)
+            }
+            held = {n: len(view.cause.spans) + len(view.effect.spans) for n, view in views.items()}
+            for number, count in held.items():
+                if count == max(held.values()):
+                    windows[number].pairs += (views[number],)
         return windows
 
     def pairs(

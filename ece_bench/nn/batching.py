@@ -11,6 +11,9 @@ from torch import Tensor
 
 from ece_bench.nn.instances import Instance, TokenPair
 
+# At inference, texts of exactly one length would be too few to fill a batch.
+INFERENCE_STEP = 4
+
 
 class Batch:
     """`ids` and `mask` are [texts, tokens], padded on the right to a multiple of `length_step`."""

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ece_bench.nn.batching import Batch
+from ece_bench.nn.batching import INFERENCE_STEP, Batch, padded
 from ece_bench.nn.encoder import Embedded, Encoded, Encoder, Needs
 from ece_bench.nn.pretrained import Pretrained
 
@@ -29,7 +29,7 @@ class FinetunedEncoder(Encoder):
         self.width = pretrained.config.hidden_size
         self.separator = pretrained.tokenizer.sep_token_id
         self.has_segments = needs.types and getattr(pretrained.config, "type_vocab_size", 1) > 1
-        self.prefix_positions = pretrained.positions - window - 1
+        self.prefix_positions = pretrained.positions - padded(window, INFERENCE_STEP) - 1
 
         prefix, places = [pretrained.tokenizer.cls_token_id], []
         if needs.types:

@@ -11,11 +11,10 @@ import torch
 from torch.nn import functional
 
 from ece_bench.errors import InputError
-from ece_bench.nn.batching import inference_order, padded
+from ece_bench.nn.batching import INFERENCE_STEP, inference_order, padded
 from ece_bench.nn.pretrained import Pretrained
 
 BATCH_TOKENS = 1024
-LENGTH_STEP = 4
 _NOT_ARCHITECTURE = ("_name_or_path", "transformers_version")
 
 
@@ -63,8 +62,8 @@ class FrozenEncoder:
         opening, closing = self._frame
         lengths = [len(text) + 2 for text in texts]
         features = {}
-        for numbers in inference_order(lengths, BATCH_TOKENS, LENGTH_STEP):
-            length = min(padded(lengths[numbers[0]], LENGTH_STEP), self.pretrained.positions)
+        for numbers in inference_order(lengths, BATCH_TOKENS, INFERENCE_STEP):
+            length = min(padded(lengths[numbers[0]], INFERENCE_STEP), self.pretrained.positions)
             rows = [[opening, *texts[n], closing] + [-1] * (length - lengths[n]) for n in numbers]
             ids = torch.tensor(rows, device=self.device)
             states = self._model(

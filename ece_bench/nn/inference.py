@@ -8,7 +8,7 @@ import torch
 
 from ece_bench.metrics import count_texts, summarise
 from ece_bench.nn.backbone import Backbone
-from ece_bench.nn.batching import Batch, inference_order
+from ece_bench.nn.batching import INFERENCE_STEP, Batch, inference_order
 from ece_bench.nn.instances import Instance
 from ece_bench.nn.network import Network, Thresholds
 from ece_bench.nn.precision import autocast
@@ -22,8 +22,7 @@ def inference_batches(
     instances: Sequence[Instance], network: Network, device: str
 ) -> Iterator[tuple[list[int], Batch]]:
     tokens = CPU_BATCH_TOKENS if device == "cpu" else GPU_BATCH_TOKENS
-    # Texts of exactly one length would be too few to fill a batch.
-    step = max(network.encoder.length_step, 4)
+    step = max(network.encoder.length_step, INFERENCE_STEP)
     for numbers in inference_order(list(map(len, instances)), tokens, step):
         yield numbers, Batch([instances[number] for number in numbers], device, step)
 

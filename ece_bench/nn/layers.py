@@ -1,5 +1,7 @@
 """General layers, in the forms that are fast on a CPU."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -43,7 +45,10 @@ class BiLSTM(nn.Module):
             return _Involution.apply(steps.flatten(0, 1), order).view(steps.shape)
 
         steps = vectors.transpose(0, 1).contiguous()
-        both = self.forwards(steps)[0], reverse(self.backwards(reverse(steps))[0])
+        # Under any autocast cuDNN may take float16, whose gradients underflow unless scaled.
+        with torch.autocast("cuda", enabled=False) if steps.is_cuda else nullcontext():
+            steps = steps.float() if steps.is_cuda else steps
+            both = self.forwards(steps)[0], reverse(self.backwards(reverse(steps))[0])
         return torch.cat([half.transpose(0, 1) for half in both], -1)
 
 

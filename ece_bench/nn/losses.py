@@ -39,7 +39,7 @@ class _SparseCrossEntropy(torch.autograd.Function):
         ones, their_weight = logits[cells].float(), weight.expand_as(logits)[cells]
         # Below -30 nothing changes, but denormal numbers would slow all that follows.
         p = logits.clamp(min=-30).float().sigmoid_()
-        p[cells] = 0
+        p[cells] = torch.zeros_like(ones)
 
         # A 0 costs -log(1 - p^power), and a 1 costs -log(p^power).
         predicted = p * p if squared else p

@@ -1,6 +1,7 @@
 """The one training loop."""
 
 import math
+import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -24,6 +25,9 @@ STEPS_BETWEEN_CHECKS = 20
 
 def seed_torch(*parts: int) -> np.random.Generator:
     """Seeds torch from the parts, and returns a generator seeded from them too."""
+    if torch.cuda.is_available():
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True, warn_only=True)
     random = np.random.default_rng(parts)
     torch.manual_seed(random.integers(2**63))
     return random

@@ -44,8 +44,10 @@ def time_model(row: Row, context: Context, train: Sequence[Example], texts: int)
     backbone.add_features([instance for batch in batches for instance in batch])
     reader = Reader(list(dict.fromkeys(owners[n] for numbers in order for n in numbers)), backbone)
 
-    training, bare_training, peak = _time_training(network, batches, context)
+    training, bare_training = _time_training(network, batches, context)
     inference, bare_inference = _time_inference(network, reader, context)
+    on_cpu = context.device == "cpu"
+    peak = peak_memory_mb() if on_cpu else torch.cuda.max_memory_allocated(context.device) / 2**20
     frozen = backbone.frozen.parameters if backbone.frozen else 0
     return SpeedRow(
         model=str(row.name),
@@ -76,8 +78,8 @@ def time_plain_pass(profile: Profile, texts: Sequence[str], batches: int = 8) ->
 
 def _time_training(
     network: Network, batches: Sequence[Sequence[Instance]], context: Context
-) -> tuple[float, float, float]:
-    """The model's rate, the bare encoder's, and peak memory. The two take turns, batch by batch."""
+) -> tuple[float, float]:
+    """The model's rate and the bare encoder's. The two take turns, batch by batch."""
     updater, device = Updater(network, context), context.device
     network.train()
 
@@ -95,8 +97,7 @@ def _time_training(
             seconds += update(network.loss, instances)
         bare_seconds += update(partial(repeat_passes, network.encoder, passes), instances)
     count = sum(map(len, batches))
-    on_card = device != "cpu" and torch.cuda.max_memory_allocated(device) / 2**20
-    return count / seconds, count / bare_seconds, on_card or peak_memory_mb()
+    return count / seconds, count / bare_seconds
 
 
 @torch.no_grad()

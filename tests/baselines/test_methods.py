@@ -8,11 +8,11 @@ import torch
 from torch.testing import assert_close
 
 from ece_baselines import bio, novel_tagging
-from ece_baselines.casece import EFFECT, Query
+from ece_baselines.casece import Query
 from ece_baselines.dmbert import multi_pool
 from ece_baselines.pair_linking import linked_arguments
 from ece_baselines.pipeline import Reading
-from ece_baselines.role_tagger import role_importance
+from ece_baselines.role_tagger import role_importance, spans_of
 from ece_bench.nn import Batch, Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.layers import IMPOSSIBLE
 from tests.neural import untrained
@@ -61,6 +61,12 @@ def test_plmee_encodes_the_text_again_for_each_type():
     assert not torch.allclose(tokens[0], tokens[2], atol=0.01)
 
 
+def test_a_faint_boundary_does_not_split_a_confident_span():
+    tags = [(0, 0, 0.95), (1, 1, 0.06), (2, 0, 0.06), (3, 1, 0.95), (5, 0, 0.1), (5, 1, 0.2)]
+    cells = [((token, 0, boundary), p) for token, boundary, p in tags]
+    assert spans_of(cells) == (Span(0, 0, 3, 0.95), Span(0, 5, 5, 0.1))
+
+
 def test_plmee_weighs_a_role_by_its_frequency_and_its_rarity_among_types():
     importance = role_importance(torch.tensor([[3, 1], [4, 0]]))
     rare = math.exp(1 / 4 * math.log(2))
@@ -101,11 +107,11 @@ def test_changing_the_cause_changes_caseces_effect_scores():
     network, batch = untrained("casece")
     causes = [event(0, (0, 0, 1)), event(0, (0, 0, 1)), event(1, (0, 0, 1)), event(0, (0, 3, 4))]
     embedded = network.encoder.embed(batch)
-    types, _ = network.type_heads[EFFECT](
+    types, _ = network.effect_stage.type_head(
         *network.encode(embedded, [Query(0, c) for c in causes], batch)
     )
     tokens, _ = network.encode(embedded, [Query(0, cause, 2) for cause in causes], batch)
-    for same, again, other_type, other_span in (types, network.taggers[EFFECT](tokens)):
+    for same, again, other_type, other_span in (types, network.effect_stage.tagger(tokens)):
         assert_close(same, again)
         assert not torch.allclose(same, other_type, atol=1e-3)
         assert not torch.allclose(same, other_span, atol=1e-3)
