@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from ece_bench.nn.batching import Batch
 from ece_bench.nn.encoder import Encoder
 from ece_bench.nn.instances import Instance, Span, TokenEvent, TokenPair
+from ece_bench.nn.spans import without_overlaps
 from ece_bench.nn.task import Task
 
 Thresholds = Mapping[str, float]
@@ -40,7 +41,7 @@ class Network(nn.Module):
     def decode(self, candidates: Any, thresholds: Thresholds) -> list[TokenPair]:
         def kept(event: TokenEvent) -> TokenEvent:
             spans = (span for span in event.spans if span.probability >= thresholds["argument"])
-            return TokenEvent(event.type, tuple(spans))
+            return TokenEvent(event.type, without_overlaps(spans))
 
         return [
             TokenPair(kept(pair.cause), kept(pair.effect), pair.probability)

@@ -55,3 +55,13 @@ def decode_spans(
         for first, last in rule(starts, ends):
             spans[key].append(Span(role, first, last, min(starts[first], ends.get(last, 1.0))))
     return dict(spans)
+
+
+def without_overlaps(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """Overlapping spans of one role are rival readings of one argument; the likeliest stands."""
+    kept: list[Span] = []
+    for span in sorted(spans, key=lambda span: -span.probability):
+        rivals = (other for other in kept if other.role == span.role)
+        if all(other.last < span.first or span.last < other.first for other in rivals):
+            kept.append(span)
+    return tuple(kept)

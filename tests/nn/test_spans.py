@@ -2,7 +2,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ece_bench.nn import Span
-from ece_bench.nn.spans import END, START, decode_spans, most_probable, nearest_end
+from ece_bench.nn.spans import (
+    END,
+    START,
+    decode_spans,
+    most_probable,
+    nearest_end,
+    without_overlaps,
+)
 
 
 def test_a_start_takes_the_nearest_end():
@@ -27,3 +34,9 @@ def test_spans_that_do_not_overlap_survive_either_rule(gaps_and_extents):
         free += gap + extent + 1
     starts, ends = ({span[edge]: 1.0 for span in spans} for edge in (0, 1))
     assert list(nearest_end(starts, ends)) == list(most_probable(starts, ends)) == spans
+
+
+def test_of_overlapping_spans_of_one_role_the_likeliest_stands():
+    best, other_role, next_to_it = Span(0, 2, 4, 0.9), Span(1, 2, 3, 0.5), Span(0, 5, 5, 0.4)
+    spans = [Span(0, 4, 5, 0.6), other_role, best, next_to_it]
+    assert without_overlaps(spans) == (best, other_role, next_to_it)
