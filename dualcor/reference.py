@@ -8,6 +8,7 @@ from dualcor.grid import GridTable
 from dualcor.model import DualCorNetwork
 from dualcor.tagging import Tag
 from ece_bench.nn import Batch
+from ece_bench.nn.bert_attention import stock_attention
 from ece_bench.nn.heads import ConditionalLayerNorm
 
 PADDED_LENGTH = 150
@@ -31,7 +32,11 @@ def dense_logits(table: GridTable, tokens: Tensor, types: Tensor) -> Tensor:
 
 
 class LiteralNetwork(DualCorNetwork):
-    """Every text padded to 150 tokens, the dense grid, and inference one text at a time."""
+    """Texts padded to 150 tokens, stock BERT, the dense grid, and inference text by text."""
+
+    def forward(self, batch: Batch) -> list[Tensor]:
+        with stock_attention(self.encoder):
+            return super().forward(batch)
 
     def table_logits(self, table: GridTable, tokens: Tensor, types: Tensor) -> Tensor:
         return dense_logits(table, tokens, types)

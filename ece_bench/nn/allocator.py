@@ -12,4 +12,4 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_MMAP_THRESHOLD, 32 * 2**20)  # the most it accepts
-        mallopt(_TRIM_THRESHOLD, 256 * 2**20)
+        mallopt(_TRIM_THRESHOLD, 2**31 - 1)

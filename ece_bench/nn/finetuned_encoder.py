@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ece_bench.nn.batching import INFERENCE_STEP, Batch, padded
+from ece_bench.nn.bert_attention import use_fast_attention
 from ece_bench.nn.encoder import Embedded, Encoded, Encoder, Needs
 from ece_bench.nn.pretrained import Pretrained
 
@@ -26,6 +27,7 @@ class FinetunedEncoder(Encoder):
     ) -> None:
         super().__init__()
         self.model = pretrained.load_model()
+        use_fast_attention(self.model)
         self.width = pretrained.config.hidden_size
         self.separator = pretrained.tokenizer.sep_token_id
         self.has_segments = needs.types and getattr(pretrained.config, "type_vocab_size", 1) > 1

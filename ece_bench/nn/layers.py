@@ -10,20 +10,26 @@ from torch.nn import functional
 IMPOSSIBLE = -1e4
 
 
-class Dropout(nn.Module):
-    """Dropout that draws one random byte an element: nn.Dropout is five times slower on a CPU."""
+def drop(vectors: Tensor, rate: float, draw: torch.dtype) -> Tensor:
+    """Dropout from small random integers, to whose range the rate is rounded. torch's own draws
+    a double for each element, which is five times slower on a CPU."""
+    levels, count = 256**draw.itemsize, vectors.numel()
+    dropped = min(round(rate * levels), levels - 1)
+    if not dropped:
+        return vectors
+    words = torch.empty(count * draw.itemsize // 8 + 1, dtype=torch.int64, device=vectors.device)
+    draws = words.random_(-(2**63), None).view(draw)[:count]
+    keep = draws.ge_(torch.iinfo(draw).min + dropped).view(vectors.shape).to(vectors.dtype)
+    return vectors * keep.mul_(levels / (levels - dropped))
 
+
+class Dropout(nn.Module):
     def __init__(self, rate: float) -> None:
         super().__init__()
-        self.dropped = min(round(rate * 256), 255)
+        self.rate = rate
 
     def forward(self, vectors: Tensor) -> Tensor:
-        if not self.training or not self.dropped:
-            return vectors
-        words = torch.empty(vectors.numel() // 8 + 1, dtype=torch.int64, device=vectors.device)
-        draws = words.random_(-(2**63), None).view(torch.uint8)[: vectors.numel()]
-        keep = draws.ge_(self.dropped).view(vectors.shape).to(vectors.dtype)
-        return vectors * keep.mul_(256 / (256 - self.dropped))
+        return drop(vectors, self.rate, torch.uint8) if self.training else vectors
 
 
 class BiLSTM(nn.Module):
@@ -101,15 +107,16 @@ class TransformerBlock(nn.Module):
         projected = self.query_key_value(self.attention_norm(vectors))
         # Each [texts, heads, tokens, width / heads].
         query, key, value = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        mixed = _attend(query, key, value, mask[:, None, None])
+        mixed = attend(query, key, value, mask[:, None, None])
         vectors = vectors + self.dropout(self.attention_output(mixed.transpose(1, 2).flatten(2)))
         return vectors + self.dropout(self.feed_forward(vectors))
 
 
-def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, dropout: float = 0.0) -> Tensor:
+    """Scaled dot-product attention; `mask` is true for the keys that count."""
     if query.is_cuda or not query.requires_grad:
-        return functional.scaled_dot_product_attention(query, key, value, mask)
+        return functional.scaled_dot_product_attention(query, key, value, mask, dropout)
     # On a CPU, the fused kernel's gradient is several times slower than this at these sizes.
     scores = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3)
     scores += torch.where(mask, 0, IMPOSSIBLE).to(scores.dtype)
-    return scores.softmax(-1) @ value
+    return drop(scores.softmax(-1), dropout, torch.int16) @ value

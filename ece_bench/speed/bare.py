@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from ece_bench.nn.batching import Batch
+from ece_bench.nn.bert_attention import stock_attention
 from ece_bench.nn.encoder import Embedded, Encoder
 from ece_bench.nn.finetuned_encoder import FinetunedEncoder
 
@@ -39,7 +40,8 @@ def repeat_passes(encoder: Encoder, passes: Sequence[Pass], batch: Batch) -> Ten
             if isinstance(encoder, FinetunedEncoder):
                 # The Hugging Face model itself, with no mask, on as many tokens as are not padding.
                 length = len(encoder.prefix) + round(fmean(batch.lengths)) + 1
-                outputs = [encoder.model(texts.inputs[:, :length]).last_hidden_state]
+                with stock_attention(encoder.model):
+                    outputs = [encoder.model(texts.inputs[:, :length]).last_hidden_state]
             else:
                 outputs = list(encoder(texts))
         total = total + sum(output.sum() for output in outputs)

@@ -36,18 +36,16 @@ def time_model(row: Row, context: Context, train: Sequence[Example], texts: int)
     owners = [e.text for e, windows in zip(train, by_example, strict=True) for _ in windows]
     network = adapter.new_network(TrainingStatistics.of(instances, *adapter.label_counts))
 
-    # Real batches of an epoch, spread evenly over the lengths.
+    # Real batches of an epoch, spread evenly over the lengths, the longest first.
     size, step = context.profile.training.batch_size, network.encoder.length_step
     order = training_order(list(map(len, instances)), size, step, np.random.default_rng(0))
-    order = _spread(sorted(order, key=lambda batch: len(instances[batch[0]])), -(-texts // size))
+    order = _spread(sorted(order, key=lambda batch: -len(instances[batch[0]])), -(-texts // size))
     batches = [[instances[number] for number in numbers] for numbers in order]
     backbone.add_features([instance for batch in batches for instance in batch])
     reader = Reader(list(dict.fromkeys(owners[n] for numbers in order for n in numbers)), backbone)
 
-    training, bare_training = _time_training(network, batches, context)
+    training, bare_training, peak = _time_training(network, batches, context)
     inference, bare_inference = _time_inference(network, reader, context)
-    on_cpu = context.device == "cpu"
-    peak = peak_memory_mb() if on_cpu else torch.cuda.max_memory_allocated(context.device) / 2**20
     frozen = backbone.frozen.parameters if backbone.frozen else 0
     return SpeedRow(
         model=str(row.name),
@@ -78,8 +76,8 @@ def time_plain_pass(profile: Profile, texts: Sequence[str], batches: int = 8) ->
 
 def _time_training(
     network: Network, batches: Sequence[Sequence[Instance]], context: Context
-) -> tuple[float, float]:
-    """The model's rate and the bare encoder's. The two take turns, batch by batch."""
+) -> tuple[float, float, float]:
+    """The model's rate, the bare encoder's, and peak memory. The two take turns, batch by batch."""
     updater, device = Updater(network, context), context.device
     network.train()
 
@@ -89,15 +87,19 @@ def _time_training(
         return _seconds(lambda: updater.step(loss, Batch(instances, device, step), 0.0), device)
 
     # A shape's first use compiles kernels: much of a small encoder's step, little of BERT's.
-    for instances in batches[:1] if context.profile.encoder.kind == "finetuned" else batches:
+    # Memory peaks on the longest batch, once the optimiser has its moments.
+    is_bert = context.profile.encoder.kind == "finetuned"
+    for instances in [batches[-1], batches[0]] if is_bert else batches:
         update(network.loss, instances)
+    # Read now, as the bare encoder may need more.
+    peak = peak_memory_mb() if device == "cpu" else torch.cuda.max_memory_allocated(device) / 2**20
     seconds = bare_seconds = 0.0
     for instances in batches:
         with noting_passes(network.encoder) as passes:
             seconds += update(network.loss, instances)
         bare_seconds += update(partial(repeat_passes, network.encoder, passes), instances)
     count = sum(map(len, batches))
-    return count / seconds, count / bare_seconds
+    return count / seconds, count / bare_seconds, peak
 
 
 @torch.no_grad()

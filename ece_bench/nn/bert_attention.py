@@ -1,0 +1,50 @@
+"""Our attention inside Hugging Face's BERT-like models.
+
+The mathematics is theirs. It trains faster on a CPU, and on a GPU it spares the host a look at the
+mask in every step.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from torch import Tensor, nn
+
+from ece_bench.nn.layers import attend
+
+NAME = "ece_bench"
+# Models whose attention is the plain scaled dot product; any other keeps its own.
+PLAIN = ("bert", "roberta", "xlm-roberta", "electra", "distilbert")
+
+
+def use_fast_attention(model: Any) -> None:
+    from transformers import AttentionInterface, AttentionMaskInterface
+
+    AttentionInterface.register(NAME, _attention)
+    AttentionMaskInterface.register(NAME, _mask)
+    if model.config.model_type in PLAIN:
+        model.set_attn_implementation(NAME)
+
+
+@contextmanager
+def stock_attention(module: nn.Module) -> Iterator[None]:
+    """Any such model in `module` runs as the library has it, to compare with."""
+    models: list[Any] = [m for m in module.modules() if hasattr(m, "set_attn_implementation")]
+    changed = [model for model in models if model.config._attn_implementation == NAME]
+    for model in changed:
+        model.set_attn_implementation("sdpa")
+    try:
+        yield
+    finally:
+        for model in changed:
+            model.set_attn_implementation(NAME)
+
+
+def _mask(*, attention_mask: Tensor, **_: Any) -> Tensor:
+    return attention_mask[:, None, None]
+
+
+def _attention(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, dropout: float, **_: Any
+) -> tuple[Tensor, None]:
+    return attend(query, key, value, mask, dropout).transpose(1, 2), None
