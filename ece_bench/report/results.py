@@ -50,7 +50,8 @@ class Row:
     @property
     def in_paper(self) -> bool:
         # A user's own class does not become the paper's model by taking its name.
-        return self.name in paper.row_names() and self.adapter in paper.main_models()
+        ours = not self.cells or self.adapter in paper.main_models()
+        return ours and self.name in paper.row_names()
 
     @property
     def profile(self) -> dict[str, Any]:

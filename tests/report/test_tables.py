@@ -211,3 +211,12 @@ def test_summary_shows_each_scorer_and_says_synthetic(tmp_path):
     assert summary.count("(synthetic). Profile: compact. Split: dev.") == summary.count("1e5") == 2
     for scorer in ("strict", "released"):
         assert f"{stored_f1(tmp_path, 'dev', scorer, 'eae')[0]:.2f}" in summary
+
+
+@pytest.mark.parametrize(("experiment", "number"), [("encoders", 5), ("ablation", 7)])
+def test_variants_that_were_not_run_are_still_the_papers(tmp_path, experiment, number):
+    write_cell(tmp_path, "dualcor", experiment=experiment)
+    table = tables(tmp_path)[f"{experiment}-compact-published"]
+    assert len(list(table.body())) == 1
+    for name, theirs in paper.published(number).items():
+        assert line(table, name)["ECE published"].text == f"{theirs['ece']['f1']:.2f}"
