@@ -12,7 +12,8 @@ from ece_bench.data import shares_segment_with_train, to_record
 from ece_bench.data.dataset import Dataset
 from ece_bench.errors import TrainingError
 from ece_bench.runner.record import SplitCounts
-from ece_bench.schema import Argument, CausalPair, Labels, Text, in_stored_order
+from ece_bench.schema import CausalPair, Labels, Text, in_stored_order
+from ece_bench.validation import arguments_of, is_pair_list, offset_problem, unknown_labels
 
 Predictions = Sequence[Sequence[CausalPair]]
 
@@ -29,30 +30,19 @@ def checked(returned: Any, texts: Sequence[Text], labels: Labels) -> Predictions
 
 
 def _problem(pairs: Any, text: str, labels: Labels) -> str | None:
-    if not isinstance(pairs, list | tuple) or not all(isinstance(p, CausalPair) for p in pairs):
-        return "something other than a list of CausalPair"
+    """Scoring needs no offsets and takes any finite score, so this asks less than the contract."""
+    if not is_pair_list(pairs):
+        return "something other than a list of CausalPair, made of Event and Argument,"
     for pair in pairs:
         if pair.score is not None and not math.isfinite(pair.score):
             return f"the score {pair.score}"
-        for event in pair.events:
-            if event.type not in labels.types:
-                return f"the unknown event type {event.type!r}"
-            for argument in event.arguments:
-                if argument.role not in labels.roles:
-                    return f"the unknown role {argument.role!r}"
-                if not argument.text:
-                    return "an empty argument"
-                span = argument.start, argument.end
-                if span != (None, None) and not _is_at(argument, text):
-                    return f"an argument that is not the text at its offsets {span}"
-    return None
-
-
-def _is_at(argument: Argument, text: str) -> bool:
-    start, end = argument.start, argument.end
-    if start is None or end is None:
-        return False
-    return 0 <= start < end <= len(text) and text[start:end] == argument.text
+    if label := next(unknown_labels(pairs, labels), None):
+        return f"the unknown {label}"
+    if not all(argument.text for argument in arguments_of(pairs)):
+        return "an empty argument"
+    placed = (a for a in arguments_of(pairs) if (a.start, a.end) != (None, None))
+    problem = offset_problem(placed, text)
+    return problem and f"wrong offsets ({problem})"
 
 
 def score_split(

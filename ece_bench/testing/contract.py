@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,8 +20,9 @@ from ece_bench.metrics import count_texts, summarise
 from ece_bench.profile import Profile
 from ece_bench.registry import load_model
 from ece_bench.runner.config import load_profile
-from ece_bench.schema import Argument, CausalPair, Event, Labels, Language, Text
+from ece_bench.schema import CausalPair, Event, Labels, Language, Text
 from ece_bench.testing.examples import awkward_texts, contract_examples, unseen_texts
+from ece_bench.validation import arguments_of, is_pair_list, offset_problem, unknown_labels
 
 MIN_F1 = 80.0
 # Padding and summation order move a confidence by less than this.
@@ -107,19 +108,14 @@ def learns(trial: Trial) -> str:
 
 def offsets(trial: Trial) -> str:
     for text, pairs in zip(trial.texts, trial.predictions, strict=True):
-        if problem := _offset_problem(text.text, pairs):
+        if problem := offset_problem(arguments_of(pairs), text.text):
             raise Breach(f"Its offsets do not match the text {text.text!r}: {problem}.")
     return "Each argument is the slice of the text that its offsets give."
 
 
 def labels(trial: Trial) -> str:
-    known = trial.context.labels
-    events = [event for pairs in trial.predictions for pair in pairs for event in pair.events]
-    unknown = {f"type {e.type!r}" for e in events if e.type not in known.types}
-    unknown |= {
-        f"role {a.role!r}" for e in events for a in e.arguments if a.role not in known.roles
-    }
-    if unknown:
+    pairs = (pair for pairs in trial.predictions for pair in pairs)
+    if unknown := set(unknown_labels(pairs, trial.context.labels)):
         listed = ", ".join(sorted(unknown))
         raise Breach(f"It emits unknown labels: {listed}. Use those in context.labels.")
     return "It emits only the dataset's types and roles."
@@ -158,7 +154,7 @@ def edge_cases(trial: Trial) -> str:
     _predict(trial.adapter, [], "predict on no texts")
     for kind, text in awkward_texts(trial.context.language).items():
         (pairs,) = _predict(trial.adapter, [Text("awkward", text)], f"predict on {kind}")
-        if problem := _offset_problem(text, pairs):
+        if problem := offset_problem(arguments_of(pairs), text):
             raise Breach(f"Its offsets do not match {kind}: {problem}.")
     return "It takes empty, blank, one-character and very long texts."
 
@@ -231,7 +227,7 @@ def _predict(adapter: Adapter, texts: Sequence[Text], action: str = "predict") -
     if not isinstance(predictions, list | tuple) or len(predictions) != len(texts):
         raise Breach(f"{action} must return a list with one item for each of {len(texts)} texts.")
     for pairs in predictions:
-        if not isinstance(pairs, list | tuple) or not all(map(_is_pair, pairs)):
+        if not is_pair_list(pairs):
             raise Breach(
                 f"{action} must give each text a list of CausalPair, made of Event and Argument, "
                 f"and gave {pairs!r:.200}."
@@ -240,26 +236,6 @@ def _predict(adapter: Adapter, texts: Sequence[Text], action: str = "predict") -
             if not (isinstance(score, Real) and 0 <= float(score) <= 1):
                 raise Breach(f"A confidence must be a number from 0 to 1, and one is {score!r}.")
     return [list(pairs) for pairs in predictions]
-
-
-def _is_pair(pair: object) -> bool:
-    return isinstance(pair, CausalPair) and all(
-        isinstance(event, Event)
-        and isinstance(event.arguments, list | tuple)
-        and all(isinstance(argument, Argument) for argument in event.arguments)
-        for event in pair.events
-    )
-
-
-def _offset_problem(text: str, pairs: list[CausalPair]) -> str | None:
-    for a in (a for pair in pairs for event in pair.events for a in event.arguments):
-        if not (isinstance(a.start, Integral) and isinstance(a.end, Integral)):
-            return f"{a.text!r} has no whole-number start and end"
-        if not 0 <= a.start < a.end <= len(text):
-            return f"{a.text!r} is placed at [{a.start}:{a.end}], which is no span of it"
-        if (there := text[a.start : a.end]) != a.text:
-            return f"{a.text!r} is placed at [{a.start}:{a.end}], where the text has {there!r}"
-    return None
 
 
 def _difference(first: list[CausalPair], second: list[CausalPair]) -> str | None:
