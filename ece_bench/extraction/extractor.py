@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from ece_bench.adapter import Adapter, Progress, no_progress
 from ece_bench.checkpoint import load_checkpoint, read_manifest
 from ece_bench.extraction.passages import Span, passages
-from ece_bench.runner.resources import check_device, find_gpus
+from ece_bench.runner.resources import one_device
 from ece_bench.schema import CausalPair, Example, Labels, Language, Text, in_stored_order
 
 DEFAULT_MODEL = Path(__file__).with_name("pair-first")
@@ -79,12 +79,6 @@ class Extractor:
             progress("sentences", done := done + len(texts), 0)
             by_id = {text.id: pairs for text, pairs in zip(texts, predictions, strict=True)}
             yield from ((passage, by_id.get(str(i), [])) for i, passage in enumerate(chunk))
-
-
-def one_device(device: str) -> str:
-    """The first device that a `--device` value stands for; one that is not here is refused."""
-    check_device(device)
-    return next(iter(find_gpus(device)), "cpu")
 
 
 # A pair's types, and the side, role and string of its arguments.

@@ -15,12 +15,13 @@ from ece_bench.checkpoint import files_to_keep, save_checkpoint
 from ece_bench.cli.terminal import errors_as_messages, progress_bar
 from ece_bench.data import load_dataset
 from ece_bench.data.dataset import Dataset
-from ece_bench.extraction.extractor import Extractor, one_device
+from ece_bench.extraction.extractor import Extractor
 from ece_bench.extraction.negatives import held_out_statements, with_negatives
 from ece_bench.metrics import count_texts, summarise
 from ece_bench.paths import cache_dir
 from ece_bench.registry import load_model
 from ece_bench.runner.config import load_profile
+from ece_bench.runner.resources import one_device
 from ece_bench.runner.rows import parse_assignments
 from ece_bench.schema import in_stored_order
 

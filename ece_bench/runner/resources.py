@@ -59,6 +59,12 @@ def find_gpus(device: str) -> dict[str, float]:
     return {name: cards[name] for name in device.split(",")}
 
 
+def one_device(device: str) -> str:
+    """The first device that a `--device` value stands for; one that is not here is refused."""
+    check_device(device)
+    return next(iter(find_gpus(device)), "cpu")
+
+
 def assign_slots(
     kind: str,
     *,

@@ -11,7 +11,7 @@ from ece_bench.errors import InputError
 from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.display import Display, log
 from ece_bench.runner.process import Outcome, Worker, record_failure
-from ece_bench.runner.resources import WORKER_GB, Slot, find_gpus
+from ece_bench.runner.resources import WORKER_GB, Slot, one_device
 
 try:
     import submitit
@@ -26,7 +26,7 @@ class _Job(submitit.helpers.Checkpointable):
     """Checkpointable, so a job that is preempted or runs out of time is queued again to resume."""
 
     def __call__(self, cell: Cell, device: str, threads: int) -> None:
-        slot = Slot(next(iter(find_gpus(device)), "cpu"), threads)
+        slot = Slot(one_device(device), threads)
         with Display(1) as display:
             worker = Worker(cell, slot, wait=True)
             try:

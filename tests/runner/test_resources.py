@@ -1,7 +1,9 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ece_bench.runner.resources import WORKER_GB, Slot, assign_slots
+from ece_bench.errors import InputError
+from ece_bench.runner.resources import WORKER_GB, Slot, assign_slots, one_device
 
 
 def test_small_encoders_get_one_worker_a_core():
@@ -24,3 +26,9 @@ def test_cores_are_not_oversubscribed_and_jobs_move_no_thread_count(kind, cores,
     default = assign_slots(kind, cores=cores, memory=memory, gpus={})
     assert 1 <= sum(slot.threads for slot in default) <= cores
     assert assign_slots(kind, cores=cores, memory=memory, gpus={}, jobs=jobs) == [default[0]] * jobs
+
+
+def test_one_device_is_checked():
+    assert one_device("cpu") == "cpu"
+    with pytest.raises(InputError, match="expected auto"):
+        one_device("gpu")
