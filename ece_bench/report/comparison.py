@@ -131,7 +131,7 @@ def compare(
     ]
     sampled = stats.multi_bootstrap(systems)
     first, second = map(_system, paths, map(stored.get, paths), sampled)
-    name = str(gold_file or dataset or paper.DATASET)
+    name = dataset_label(str(gold_file or dataset or paper.DATASET), dataset == "sample")
     return Comparison(
         first,
         second,

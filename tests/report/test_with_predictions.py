@@ -117,3 +117,9 @@ def test_texts_are_on_the_page_only_when_asked_for(tmp_path, data, cell):
     write_lines(edited / "test.jsonl", (record(i, "brings") for i in range(20)))
     with pytest.raises(InputError, match="tested on this data"):
         render_report(chapters, "html", texts=edited)
+
+
+def test_files_compared_on_the_sample_say_synthetic(tmp_path):
+    records = (to_record(e.id, e.pairs) for e in load_dataset("sample").test)
+    file = write_lines(tmp_path / "gold.jsonl", records)
+    assert compare(file, file, dataset="sample").dataset == "sample (synthetic)"
