@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from ece_bench.errors import InputError
+from ece_bench.profile import DEFAULT_ENCODERS
 from ece_bench.runner import earlier, resources
 from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.display import Display, log
 from ece_bench.runner.local import run_locally
 from ece_bench.runner.plan import Plan, plan_experiment
 from ece_bench.runner.store import StoredCell, folder_name, read_cell
+from ece_bench.schema import Language
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,15 @@ def announce(plan: Plan) -> None:
     if plan.folder.name != folder_name(name):
         plain = plan.folder.with_name(folder_name(name))
         log(f"{plain} is for another dataset's cells, so these go to {plan.folder}.")
+    for encoder in sorted({cell.profile.encoder.name or "" for cell in plan.cells}):
+        if _suits_other_language(encoder, data.language):
+            log(f"Warning: {encoder} was not made for the language of {data.name}'s texts.")
+
+
+def _suits_other_language(encoder: str, language: Language) -> bool:
+    """Told from the name alone, since the runner loads no vocabulary."""
+    name = Path(encoder).name.lower()
+    return "chinese" in name if language == "en" else name == Path(DEFAULT_ENCODERS["en"]).name
 
 
 def _stored(cell: Cell) -> StoredCell:
