@@ -4,6 +4,8 @@ import re
 
 from ece_bench.schema import Language
 
+LANGUAGE_NAMES = {"zh": "Chinese", "en": "English"}
+
 # Thai, Lao, kana and the Han blocks.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")

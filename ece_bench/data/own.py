@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ece_bench.data.catalog import DATASETS
 from ece_bench.data.dataset import SPLITS, Dataset
-from ece_bench.data.language import language_of
+from ece_bench.data.language import LANGUAGE_NAMES, language_of
 from ece_bench.data.overlap import text_key
 from ece_bench.data.problems import Problem, refuse_fatal, shown
 from ece_bench.data.reading import Row, collector_paused, misspelt_labels, read_rows, with_offsets
@@ -16,7 +16,6 @@ from ece_bench.schema import Labels, Language
 
 STEMS = {"train": ("train",), "dev": ("dev", "valid", "validation", "val"), "test": ("test",)}
 SUFFIXES = (".jsonl", ".jsonl.gz", ".json", ".json.gz", ".txt")
-LANGUAGE_NAMES = {"zh": "Chinese", "en": "English"}
 
 logger = logging.getLogger(__name__)
 

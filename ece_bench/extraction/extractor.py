@@ -1,5 +1,6 @@
 """Runs a saved model over raw texts of any length and number."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import NamedTuple, Self
 
 from ece_bench.adapter import Adapter, Progress, no_progress
 from ece_bench.checkpoint import load_checkpoint, read_manifest
+from ece_bench.data.language import LANGUAGE_NAMES, language_of
 from ece_bench.extraction.passages import Span, passages
 from ece_bench.runner.resources import one_device
 from ece_bench.schema import CausalPair, Example, Labels, Language, Text, in_stored_order
@@ -29,6 +31,7 @@ class Extractor:
         self.adapter = adapter
         self.labels = labels
         self.language = language
+        self._warned = False
 
     @classmethod
     def load(
@@ -61,8 +64,22 @@ class Extractor:
     def _passages(self, texts: Iterable[str | Text]) -> Iterator[_Passage]:
         for number, text in enumerate(texts, 1):
             source = Text(str(number), text) if isinstance(text, str) else text
+            self._notice_language(source)
             yield from (_Passage(source, span) for span in passages(source.text, self.language))
             yield _Passage(source, None)
+
+    def _notice_language(self, source: Text) -> None:
+        """Finding no pair in a text that the model cannot read must not pass for a finding."""
+        if self._warned or language_of(source.text) == self.language:
+            return
+        if any(map(str.isalpha, source.text)):
+            self._warned = True
+            logging.getLogger(__name__).warning(
+                "Warning: this model was trained on %s, and text %r looks like another language. "
+                "Results for such texts mean little.",
+                LANGUAGE_NAMES[self.language],
+                source.id,
+            )
 
     def _read(
         self, queue: Iterator[_Passage], progress: Progress

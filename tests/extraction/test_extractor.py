@@ -40,3 +40,10 @@ def test_endless_input_is_read_one_chunk_ahead():
     numbers = count()
     next(extractor.stream(CAUSAL for _ in numbers))
     assert next(numbers) <= CHUNK_PASSAGES
+
+
+def test_the_first_text_in_another_language_is_named(caplog):
+    fresh = Extractor(Rule(None, None), LABELS, "zh")
+    assert len(list(fresh.stream([CAUSAL, "", "12%", "PVC涨价", "Frost hit", "Rain fell"]))) == 6
+    (warning,) = caplog.messages
+    assert "trained on Chinese, and text '5'" in warning
