@@ -77,8 +77,9 @@ def _texts(file: Path | None, strings: list[str] | None) -> Iterable[str | Text]
         if any("\ud800" <= character <= "\udfff" for string in strings for character in string):
             raise InputError("--text is not valid in this terminal's encoding. Use a file.")
         return strings
-    if file is None and sys.stdin.isatty():
+    source = None if file == Path("-") else file
+    if source is None and (sys.stdin is None or (file is None and sys.stdin.isatty())):
         raise InputError("Nothing to read. Give a file or --text, or pipe texts in.")
-    texts = stream_texts(None if file == Path("-") else file)
+    texts = stream_texts(source)
     # A missing or unreadable file is reported before the model takes its time to load.
     return chain(list(islice(texts, 1)), texts)

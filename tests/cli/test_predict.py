@@ -58,3 +58,11 @@ def test_bad_input_exits_2(predict, arguments, stdin, message):
     result = predict(*arguments, stdin=stdin)
     assert result.returncode == 2
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("arguments", [[], ["-"]])
+def test_a_closed_stdin_is_nothing_to_read(predict, monkeypatch, arguments):
+    monkeypatch.setattr("sys.stdin", None)
+    result = predict(*arguments)
+    assert result.returncode == 2
+    assert "Nothing to read" in result.stderr
