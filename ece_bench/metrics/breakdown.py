@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from ece_bench.data import read_predictions
-from ece_bench.errors import InputError
 from ece_bench.metrics.counts import METRICS, Pairs, count_texts, summarise
 from ece_bench.metrics.gold import align, load_gold
 from ece_bench.schema import CausalPair, Event
@@ -89,8 +88,4 @@ def score_file(
     """`ece-bench score`."""
     predictions = read_predictions(path)
     gold = load_gold(dataset, split, gold_file, scorer)
-    try:
-        predicted = align(gold, predictions)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    return Scores([example.pairs for example in gold], predicted, scorer)
+    return Scores([example.pairs for example in gold], align(gold, predictions, path), scorer)

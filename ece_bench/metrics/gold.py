@@ -40,8 +40,11 @@ def _has_ccks_labels(gold: Sequence[Example]) -> bool:
     return set(seen.types) <= set(known.types) and set(seen.roles) <= set(known.roles)
 
 
-def align(gold: Sequence[Example], predictions: Mapping[str, Pairs]) -> list[Pairs]:
+def align(
+    gold: Sequence[Example], predictions: Mapping[str, Pairs], file: str | Path | None = None
+) -> list[Pairs]:
     """The predictions in gold's order. Both must have just the same ids, and spell labels alike."""
+    place = "" if file is None else f"{file}: "
     ids = {example.id for example in gold}
     missing = [example.id for example in gold if example.id not in predictions]
     unknown = [id for id in predictions if id not in ids]
@@ -55,11 +58,11 @@ def align(gold: Sequence[Example], predictions: Mapping[str, Pairs]) -> list[Pai
     elif missing and not unknown:
         faults.append("A text with no pair still needs a record, with an empty list.")
     if faults:
-        raise InputError(" ".join(faults))
+        raise InputError(place + " ".join(faults))
     spellings = Spellings()
     for id, pairs in chain(((e.id, e.pairs) for e in gold), predictions.items()):
         for message in spellings.clashes(pairs):
-            raise InputError(f"In id {shown(id)}, {message}")
+            raise InputError(f"{place}In id {shown(id)}, {message}")
     return [predictions[example.id] for example in gold]
 
 

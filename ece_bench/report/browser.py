@@ -36,7 +36,8 @@ def browser_data(chapters: Sequence[Chapter], name_or_path: str | Path) -> dict[
 def _model(analysis: Analysis, row: Row, examples: Sequence[Example]) -> dict[str, Any]:
     """The row's lowest seed."""
     cell = row.cells[0]
-    predicted = align(examples, read_predictions(cell.path / PREDICTIONS_FILE))
+    file = cell.path / PREDICTIONS_FILE
+    predicted = align(examples, read_predictions(file), file)
     return {
         "label": f"{row.label}, seed {cell.record.seed} ({analysis.group.name})",
         "pairs": [_compact(pairs) for pairs in predicted],

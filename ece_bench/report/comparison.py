@@ -177,11 +177,7 @@ def _stored_counts(
 
 
 def _file_counts(path: Path, gold: tuple[Example, ...], scorer: str) -> np.ndarray:
-    predictions = read_predictions(path)
-    try:
-        predicted = align(gold, predictions)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    predicted = align(gold, read_predictions(path), path)
     return count_texts([example.pairs for example in gold], predicted, scorer)
 
 

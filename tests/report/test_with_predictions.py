@@ -123,3 +123,9 @@ def test_files_compared_on_the_sample_say_synthetic(tmp_path):
     records = (to_record(e.id, e.pairs) for e in load_dataset("sample").test)
     file = write_lines(tmp_path / "gold.jsonl", records)
     assert compare(file, file, dataset="sample").dataset == "sample (synthetic)"
+
+
+def test_the_page_names_a_cell_whose_predictions_do_not_fit(tmp_path, data, cell):
+    write_gzip(cell / PREDICTIONS_FILE, json.dumps(record(0)).encode())
+    with pytest.raises(InputError, match=f"{PREDICTIONS_FILE}: No prediction for"):
+        render_report(build_report(tmp_path / "results"), "html", data)
