@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from ece_bench.schema import Argument, Event, Example, Labels
+from ece_bench.spreadsheets import inert
 
 SHOWN_CHARACTERS = 200
 
@@ -34,7 +35,7 @@ def write_edges(results: Iterable[Example], labels: Labels, file: TextIO) -> Non
             confidence = "" if pair.score is None else f"{pair.score:.4f}"
             details = [cell for event in pair.events for cell in _cells(event, labels)]
             row = [*map(_node, pair.events), confidence, result.id, *details]
-            writer.writerow(map(_inert, row))
+            writer.writerow(map(inert, row))
 
 
 def _event(event: Event, labels: Labels) -> str:
@@ -58,8 +59,3 @@ def _cells(event: Event, labels: Labels) -> Iterator[str]:
     yield labels.english.get(event.type, "")
     for role in labels.roles:
         yield "; ".join(argument.text for argument in event.arguments if argument.role == role)
-
-
-def _inert(cell: str) -> str:
-    """Spreadsheets run a cell that starts like a formula, unless an apostrophe leads."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

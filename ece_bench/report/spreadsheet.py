@@ -6,6 +6,7 @@ import pandas as pd
 
 from ece_bench.report.table import Entry, Table
 from ece_bench.report.text import one_line
+from ece_bench.spreadsheets import inert
 
 
 def to_csv(tables: Iterable[Table]) -> str:
@@ -45,6 +46,4 @@ def _value(entry: Entry) -> str:
 
 
 def _text(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    text = one_line(text)
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    return inert(one_line(text))
