@@ -16,7 +16,7 @@ from ece_bench.nn.layers import IMPOSSIBLE, BiLSTM, Dropout
 from ece_bench.nn.losses import sparse_cross_entropy
 from ece_bench.settings import Settings
 
-from .type_pair_first import Link, Sides, TypePairNetwork, side_role_spans
+from .type_pair_first import Link, PairRows, Sides, TypePairNetwork, side_role_spans
 
 # Occurrences too faint to matter even when summed.
 FAINT = 0.01
@@ -73,29 +73,22 @@ class PairFirstNetwork(TypePairNetwork):
             + self.config.side_types * sparse_cross_entropy(sides, side_types, batch)
         )
 
-    def span_logits(self, tokens: Tensor, condition: Tensor, mask: Tensor) -> Tensor:
+    def span_logits(self, rows: PairRows) -> Tensor:
         """[pairs, side-roles, first token, length - 1]"""
-        tokens = self.modulation(tokens, condition)
+        tokens, mask = self.modulation(rows.tokens, rows.condition), rows.mask
         return self.pointer(torch.cat([tokens, self.dropout(self.lstm(tokens, mask))], -1), mask)
 
-    def argument_loss(
-        self,
-        tokens: Tensor,
-        condition: Tensor,
-        mask: Tensor,
-        gold: Sequence[tuple[int, TokenPair]],
-        batch: Batch,
-    ) -> Tensor:
+    def argument_loss(self, rows: PairRows, batch: Batch) -> Tensor:
         """Arguments are scored as strings, so any occurrence will do: the odds of a string are
         the sum of the odds of its occurrences."""
-        logits = self.span_logits(tokens, condition, mask)
+        logits = self.span_logits(rows)
         strings = list(
             dict.fromkeys(
                 tuple(
                     (row, channel, o.first, o.last - o.first)
                     for o in batch.instances[text].occurrences(span)
                 )
-                for row, (text, pair) in enumerate(gold)
+                for row, (text, pair) in enumerate(zip(rows.texts, rows.pairs, strict=True))
                 for channel, span in side_role_spans(pair, self.task.roles)
             )
         )
@@ -112,20 +105,12 @@ class PairFirstNetwork(TypePairNetwork):
             + functional.softplus(-string_logits).sum()
         )
 
-    def arguments(
-        self,
-        tokens: Tensor,
-        condition: Tensor,
-        mask: Tensor,
-        found: Sequence[tuple[int, TokenPair]],
-        batch: Batch,
-    ) -> list[Sides]:
+    def arguments(self, rows: PairRows, batch: Batch) -> list[Sides]:
         """A string's probability is P(pair) x P(argument), given to its likeliest occurrence."""
-        odds = self.span_logits(tokens, condition, mask).clamp(max=30).exp()
+        odds = self.span_logits(rows).clamp(max=30).exp()
         arguments = []
-        for (text, pair), cells in zip(
-            found, self.task.likely(odds, per_pair=8, floor=FAINT), strict=True
-        ):
+        likely = self.task.likely(odds, per_pair=8, floor=FAINT)
+        for text, pair, cells in zip(rows.texts, rows.pairs, likely, strict=True):
             strings: dict[tuple[int, tuple[int, ...]], list[Span]] = {}
             for (channel, first, extent), odd in cells:
                 span = Span(channel % self.task.roles, first, first + extent, odd)

@@ -1,7 +1,6 @@
 """Pair-linking (after TPLinker, Wang et al., 2020): type links, then token-pair links."""
 
 import math
-from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
@@ -15,7 +14,7 @@ from ece_bench.nn.instances import one_pair_per_types
 from ece_bench.nn.layers import IMPOSSIBLE
 from ece_bench.nn.losses import sparse_cross_entropy
 
-from .type_pair_first import Sides, TypePairNetwork, side_role_spans
+from .type_pair_first import PairRows, Sides, TypePairNetwork, side_role_spans
 
 # The last two channels; before them come the head-to-tail links of each side and role.
 HEAD_TO_HEAD, TAIL_TO_TAIL = -2, -1
@@ -89,23 +88,16 @@ class PairLinkingNetwork(TypePairNetwork):
             width, 2 * task.roles + 2, statistics.longest_span, base_rate
         )
 
-    def argument_loss(
-        self,
-        tokens: Tensor,
-        condition: Tensor,
-        mask: Tensor,
-        gold: Sequence[tuple[int, TokenPair]],
-        batch: Batch,
-    ) -> Tensor:
-        within, across = self.token_links(self.fusion(tokens, condition), mask)
+    def argument_loss(self, rows: PairRows, batch: Batch) -> Tensor:
+        within, across = self.token_links(self.fusion(rows.tokens, rows.condition), rows.mask)
         head_to_tail = [
             (row, channel, span.first, span.last - span.first)
-            for row, (_, pair) in enumerate(gold)
+            for row, pair in enumerate(rows.pairs)
             for channel, span in side_role_spans(pair, self.task.roles)
         ]
         side_to_side = [
             cell
-            for row, (_, pair) in enumerate(gold)
+            for row, pair in enumerate(rows.pairs)
             for cause, effect in product(pair.cause.spans, pair.effect.spans)
             for cell in (
                 (row, HEAD_TO_HEAD, cause.first, effect.first),
@@ -115,18 +107,11 @@ class PairLinkingNetwork(TypePairNetwork):
         loss = sparse_cross_entropy(within, head_to_tail, batch)
         return loss + sparse_cross_entropy(across, side_to_side, batch)
 
-    def arguments(
-        self,
-        tokens: Tensor,
-        condition: Tensor,
-        mask: Tensor,
-        found: Sequence[tuple[int, TokenPair]],
-        batch: Batch,
-    ) -> list[Sides]:
-        within, across = self.token_links(self.fusion(tokens, condition), mask)
-        rows = self.task.likely(within.sigmoid(), per_pair=4)
+    def arguments(self, rows: PairRows, batch: Batch) -> list[Sides]:
+        within, across = self.token_links(self.fusion(rows.tokens, rows.condition), rows.mask)
+        likely = self.task.likely(within.sigmoid(), per_pair=4)
         arguments = []
-        for cells, links in zip(rows, across.sigmoid().cpu().numpy(), strict=True):
+        for cells, links in zip(likely, across.sigmoid().cpu().numpy(), strict=True):
             spans: Sides = ([], [])
             for (channel, head, extent), probability in cells:
                 side, role = divmod(channel, self.task.roles)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -25,6 +25,28 @@ def side_role_spans(pair: TokenPair, roles: int) -> list[tuple[int, Span]]:
     ]
 
 
+class PairRows(NamedTuple):
+    """One row for each type pair of each text. At inference the pairs have no arguments yet."""
+
+    texts: Sequence[int]
+    pairs: Sequence[TokenPair]
+    tokens: Tensor  # [rows, tokens, width]
+    mask: Tensor  # [rows, tokens]
+    condition: Tensor  # the two type vectors, [rows, 2 x width]
+
+
+def pair_rows(encoded: Encoded, found: Sequence[tuple[int, TokenPair]], batch: Batch) -> PairRows:
+    texts, causes, effects = batch.index([(text, *pair.types) for text, pair in found], 3)
+    condition = torch.cat([encoded.types[texts, causes], encoded.types[texts, effects]], -1)
+    return PairRows(
+        [text for text, _ in found],
+        [pair for _, pair in found],
+        encoded.tokens.index_select(0, texts),
+        batch.mask[texts],
+        condition,
+    )
+
+
 class TypePairGrid(nn.Module):
     """A biaffine score for every (cause type, effect type), the diagonal included."""
 
@@ -44,9 +66,6 @@ class TypePairGrid(nn.Module):
 
 
 class TypePairNetwork(Network):
-    """In the hooks, each row is one type pair in one text: `tokens` is [pairs, tokens, width],
-    and `condition`, its two type vectors, [pairs, 2 x width]."""
-
     def __init__(self, config: Any, task: Task, prior: Tensor) -> None:
         super().__init__(config, task)
         self.encoder = task.encoder(types=True)
@@ -58,34 +77,11 @@ class TypePairNetwork(Network):
     def link_loss(self, encoded: Encoded, links: Sequence[Link], batch: Batch) -> Tensor:
         return sparse_cross_entropy(self.link_logits(encoded, batch), links, batch)
 
-    def argument_loss(
-        self,
-        tokens: Tensor,
-        condition: Tensor,
-        mask: Tensor,
-        gold: Sequence[tuple[int, TokenPair]],
-        batch: Batch,
-    ) -> Tensor:
-        """`gold` holds each row's text and pair."""
+    def argument_loss(self, rows: PairRows, batch: Batch) -> Tensor:
         raise NotImplementedError
 
-    def arguments(
-        self,
-        tokens: Tensor,
-        condition: Tensor,
-        mask: Tensor,
-        found: Sequence[tuple[int, TokenPair]],
-        batch: Batch,
-    ) -> list[Sides]:
-        """`found` holds each row's text and pair, as yet without arguments."""
+    def arguments(self, rows: PairRows, batch: Batch) -> list[Sides]:
         raise NotImplementedError
-
-    def _rows(
-        self, encoded: Encoded, pairs: Sequence[tuple[int, TokenPair]], batch: Batch
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        texts, causes, effects = batch.index([(text, *pair.types) for text, pair in pairs], 3)
-        condition = torch.cat([encoded.types[texts, causes], encoded.types[texts, effects]], -1)
-        return encoded.tokens.index_select(0, texts), condition, batch.mask[texts]
 
     def loss(self, batch: Batch) -> Tensor:
         encoded = self.encoder.read(batch)
@@ -95,7 +91,7 @@ class TypePairNetwork(Network):
         loss = self.link_loss(encoded, [(text, *pair.types) for text, pair in gold], batch)
         if not gold:
             return loss
-        return loss + self.argument_loss(*self._rows(encoded, gold, batch), gold, batch)
+        return loss + self.argument_loss(pair_rows(encoded, gold, batch), batch)
 
     def candidates(self, batch: Batch) -> list[list[TokenPair]]:
         encoded = self.encoder.read(batch)
@@ -107,7 +103,7 @@ class TypePairNetwork(Network):
         ]
         pairs: list[list[TokenPair]] = [[] for _ in links]
         if found:
-            arguments = self.arguments(*self._rows(encoded, found, batch), found, batch)
+            arguments = self.arguments(pair_rows(encoded, found, batch), batch)
             for (text, pair), sides in zip(found, arguments, strict=True):
                 cause, effect = map(TokenEvent, pair.types, map(tuple, sides))
                 pairs[text].append(TokenPair(cause, effect, pair.probability))

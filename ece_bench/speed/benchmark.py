@@ -14,7 +14,7 @@ from ece_bench.paths import cache_dir
 from ece_bench.registry import load_model
 from ece_bench.runner import provenance
 from ece_bench.runner.config import Experiment, Row, load_experiment, load_profile
-from ece_bench.runner.resources import check_device, find_gpus
+from ece_bench.runner.resources import one_device
 from ece_bench.runner.rows import select_rows
 from ece_bench.speed.timing import time_model, time_plain_pass
 from ece_bench.speed_record import SpeedRecord
@@ -41,8 +41,7 @@ def measure_speed(
 
     Each runs in a spawned process, so a script must call this under `if __name__ == "__main__"`.
     """
-    check_device(device)
-    device = next(iter(find_gpus(device)), "cpu")
+    device = one_device(device)
     rows = _neural_rows(models)
     data = load_dataset(dataset)
     recipes = [load_profile(name, overrides).for_language(data.language) for name in profiles]

@@ -13,6 +13,7 @@ from ece_baselines.dmbert import multi_pool
 from ece_baselines.pair_linking import linked_arguments
 from ece_baselines.pipeline import Reading
 from ece_baselines.role_tagger import role_importance, spans_of
+from ece_baselines.type_pair_first import PairRows
 from ece_bench.nn import Batch, Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.layers import IMPOSSIBLE
 from tests.neural import untrained
@@ -151,7 +152,8 @@ def test_pair_first_sums_over_occurrences_and_multiplies_by_the_pair(monkeypatch
     monkeypatch.setattr(network, "span_logits", lambda *_: logits)
     batch = Batch([instance([7, 8, 7])], "cpu")
     pair = TokenPair(event(0, (0, 0, 0)), event(1), 0.5)
-    (((found,), _),) = network.arguments(None, None, None, [(0, pair)], batch)
+    rows = PairRows([0], [pair], None, None, None)
+    (((found,), _),) = network.arguments(rows, batch)
     assert found == pytest.approx(Span(0, 2, 2, 0.5 * 3 / 4))
-    loss = network.argument_loss(None, None, None, [(0, pair)], batch)
+    loss = network.argument_loss(rows, batch)
     assert loss.item() == pytest.approx(-math.log(3 / 4))
