@@ -14,6 +14,7 @@ from ece_bench.errors import InputError
 from ece_bench.nn.backbone import Backbone
 from ece_bench.nn.inference import Reader, tune_thresholds
 from ece_bench.nn.instances import Instance, TokenPair
+from ece_bench.nn.memory import keep_few_kernels
 from ece_bench.nn.network import Network
 from ece_bench.nn.task import Task, TrainingStatistics
 from ece_bench.nn.training import seed_torch, train_network
@@ -113,6 +114,7 @@ class NeuralAdapter(BaseAdapter):
         (folder / STATE_FILE).write_text(stored.model_dump_json(), encoding="utf-8")
 
     def load(self, folder: Path) -> None:
+        keep_few_kernels()
         stored = _Stored.model_validate_json((folder / STATE_FILE).read_bytes())
         if stored.encoder != self.backbone.identity:
             raise InputError(

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from ece_bench.adapter import Context
 from ece_bench.nn.alignment import Aligner
-from ece_bench.nn.allocator import keep_freed_memory
 from ece_bench.nn.encoder import Encoder, Needs
 from ece_bench.nn.feature_cache import cached_features
 from ece_bench.nn.finetuned_encoder import FinetunedEncoder
 from ece_bench.nn.frozen import FrozenEncoder
 from ece_bench.nn.instances import Instance
+from ece_bench.nn.memory import keep_freed_memory
 from ece_bench.nn.precision import compute_dtype
 from ece_bench.nn.pretrained import Pretrained
 from ece_bench.nn.small_encoder import SmallEncoder

@@ -5,9 +5,12 @@ from contextlib import nullcontext
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
 
 # Far enough below any logit to vanish in a softmax, and finite so that gradients stay so.
 IMPOSSIBLE = -1e4
+# Larger attention scores are computed again for the gradient, rather than kept for every layer.
+KEPT_SCORE_BYTES = 2**25
 
 
 def drop(vectors: Tensor, rate: float, draw: torch.dtype) -> Tensor:
@@ -116,7 +119,15 @@ def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, dropout: flo
     """Scaled dot-product attention; `mask` is true for the keys that count."""
     if query.is_cuda or not query.requires_grad:
         return functional.scaled_dot_product_attention(query, key, value, mask, dropout)
-    # On a CPU, the fused kernel's gradient is several times slower than this at these sizes.
+    # On a CPU, the fused kernel's gradient is several times slower than the plain steps'.
+    if query[..., 0].numel() * key.shape[2] * query.itemsize > KEPT_SCORE_BYTES:
+        return checkpoint(_plain_attention, query, key, value, mask, dropout, use_reentrant=False)
+    return _plain_attention(query, key, value, mask, dropout)
+
+
+def _plain_attention(
+    query: Tensor, key: Tensor, value: Tensor, mask: Tensor, dropout: float
+) -> Tensor:
     scores = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3)
     scores += torch.where(mask, 0, IMPOSSIBLE).to(scores.dtype)
     return drop(scores.softmax(-1), dropout, torch.int16) @ value

@@ -34,3 +34,15 @@ def test_attention_dropout_has_the_rate_asked_for():
     weights = attend(query, query, torch.eye(400), torch.ones(400, dtype=torch.bool), 0.1)
     assert (weights == 0).float().mean().item() == pytest.approx(0.1, abs=0.003)
     assert weights.sum(-1).mean().item() == pytest.approx(1, abs=0.003)
+
+
+def test_scores_computed_again_give_the_same_gradient(monkeypatch):
+    def gradient():
+        torch.manual_seed(0)
+        vectors = torch.randn(2, 2, 5, 4, requires_grad=True)
+        mixed = attend(vectors, vectors, vectors, torch.ones(5, dtype=torch.bool), 0.3)
+        return torch.autograd.grad(mixed.square().sum(), vectors)
+
+    kept = gradient()
+    monkeypatch.setattr("ece_bench.nn.layers.KEPT_SCORE_BYTES", 0)
+    assert_close(gradient(), kept)

@@ -1,6 +1,7 @@
-"""Keeping freed memory in the process."""
+"""How much memory the process holds on to."""
 
 import ctypes
+import os
 import platform
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # from malloc.h
@@ -13,3 +14,10 @@ def keep_freed_memory() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_MMAP_THRESHOLD, 32 * 2**20)  # the most it accepts
         mallopt(_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def keep_few_kernels() -> None:
+    """oneDNN keeps a kernel for each of the last 1,024 shapes. Training reuses them; prediction
+    would only grow with its input. This takes effect if no kernel has been made yet."""
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "64")
