@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ece_bench.adapter import Adapter, Context, Persistent
+from ece_bench.atomic import replacing_folder
 from ece_bench.errors import InputError
 from ece_bench.profile import Profile
 from ece_bench.registry import ModelEntry, declared_version, load_model, model_names
@@ -51,9 +52,10 @@ def save_checkpoint(
     folder = Path(folder).resolve()
     kept = files_to_keep(folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as staging:
-        new, old = Path(staging, "new"), Path(staging, "old")
-        new.mkdir()
+    with (
+        tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as staging,
+        replacing_folder(folder, Path(staging, "new"), Path(staging, "old")) as new,
+    ):
         adapter.save(new)
         fields = Manifest(
             adapter=entry.identity,
@@ -75,13 +77,6 @@ def save_checkpoint(
         for name in set(kept) - set(_files_in(new)):
             (new / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(folder / name, new / name)
-        try:
-            if folder.exists():
-                folder.rename(old)
-            new.rename(folder)
-        finally:
-            if old.exists() and not folder.exists():
-                old.rename(folder)
 
 
 def files_to_keep(folder: Path) -> list[str]:

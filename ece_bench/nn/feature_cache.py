@@ -9,7 +9,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from ece_bench.adapter import Progress
-from ece_bench.nn.files import replacing
+from ece_bench.atomic import replacing
 
 # Raise it when the same key would give other features.
 LAYOUT = 1

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from ece_bench.adapter import Epoch
-from ece_bench.nn.files import replacing
+from ece_bench.atomic import replacing
 
 
 def weights_of(module: nn.Module) -> dict[str, Tensor]:

@@ -4,10 +4,9 @@ import gzip
 import json
 import os
 import re
-import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -15,6 +14,7 @@ from urllib.parse import quote
 from filelock import BaseFileLock, FileLock
 from pydantic import TypeAdapter, ValidationError
 
+from ece_bench.atomic import replacing_folder
 from ece_bench.errors import InputError
 from ece_bench.runner.record import COUNTS_FILE, FORMAT_VERSION, RUN_FILE, RunRecord, SplitCounts
 
@@ -121,23 +121,6 @@ def cell_lock(cell: Path) -> BaseFileLock:
     return FileLock(beside(cell, "lock"))
 
 
-@contextmanager
-def publishing(cell: Path) -> Iterator[Path]:
+def publishing(cell: Path) -> AbstractContextManager[Path]:
     """A hidden folder to fill, which then takes the place of `cell`. Hold the cell's lock."""
-    new, old = beside(cell, "new"), beside(cell, "old")
-    shutil.rmtree(new, ignore_errors=True)
-    new.mkdir(parents=True)
-    try:
-        yield new
-        for path in filter(Path.is_file, new.rglob("*")):
-            with path.open("rb") as file:
-                os.fsync(file.fileno())
-        if cell.exists():
-            shutil.rmtree(old, ignore_errors=True)
-            cell.rename(old)
-        new.rename(cell)
-    finally:
-        if old.exists() and not cell.exists():
-            old.rename(cell)
-        shutil.rmtree(new, ignore_errors=True)
-        shutil.rmtree(old, ignore_errors=True)
+    return replacing_folder(cell, beside(cell, "new"), beside(cell, "old"))
