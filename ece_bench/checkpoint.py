@@ -9,7 +9,7 @@ from typing import Any
 
 from ece_bench.adapter import Adapter, Context, Persistent
 from ece_bench.atomic import replacing_folder
-from ece_bench.errors import InputError
+from ece_bench.errors import InputError, refuse_newer_format
 from ece_bench.profile import Profile
 from ece_bench.registry import ModelEntry, declared_version, load_model, model_names
 from ece_bench.runner.record import CHECKPOINT_FOLDER
@@ -122,11 +122,8 @@ def read_manifest(folder: str | Path) -> Manifest:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{damaged}: not valid JSON ({error}).") from None
     version = fields.get("format_version") if isinstance(fields, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise InputError(
-            f"{path}: checkpoint format version {version} is newer than this ECE-Bench reads "
-            f"({FORMAT_VERSION}). Upgrade ECE-Bench."
-        )
+    if isinstance(version, int):
+        refuse_newer_format(path, version, FORMAT_VERSION)
     manifest = Manifest.parse(fields, damaged)
     if manifest.checksum != _checksum(fields):
         raise InputError(f"{damaged}: its labels or settings do not match their checksum.")

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class InputError(Exception):
@@ -18,3 +19,11 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     near = difflib.get_close_matches(name, names, n=1)
     hint = f"Did you mean {near[0]!r}?" if near else f"Known: {', '.join(names) or 'none'}."
     return InputError(f"Unknown {kind} {name!r}. {hint}")
+
+
+def refuse_newer_format(path: Path, stored: int, readable: int) -> None:
+    if stored > readable:
+        raise InputError(
+            f"{path}: format version {stored} is newer than this ECE-Bench reads ({readable}). "
+            "Upgrade ECE-Bench."
+        )

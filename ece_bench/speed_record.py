@@ -1,9 +1,14 @@
 """What the speed benchmark stores, and Table 4 is made from."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
+from ece_bench.errors import InputError, refuse_newer_format
+
+FORMAT_VERSION = 1
 SPEED_FILE = "speed.json"
 
 
@@ -27,7 +32,7 @@ class SpeedRow(BaseModel):
 
 
 class SpeedRecord(BaseModel):
-    format_version: int = 1
+    format_version: int = FORMAT_VERSION
     dataset: str
     synthetic: bool
     texts: int
@@ -37,3 +42,13 @@ class SpeedRecord(BaseModel):
     # timed: the yardstick for a cell's cost. Measured with a `frozen` profile on a CPU.
     plain_pass_core_seconds: float | None = None
     rows: list[SpeedRow]
+
+
+def read_speed(path: Path) -> SpeedRecord:
+    try:
+        values = json.loads(path.read_bytes())
+        refuse_newer_format(path, values["format_version"], FORMAT_VERSION)
+        return SpeedRecord.model_validate(values)
+    except (ValueError, KeyError, TypeError) as error:
+        cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
+        raise InputError(f"{path}: damaged ({cause}). Run `ece-bench speed` again.") from None

@@ -11,7 +11,7 @@ from ece_bench.report.results import Group, Row, read_groups
 from ece_bench.report.significance import significance_table
 from ece_bench.report.table import NOT_RUN, Column, Entry, Section, Table
 from ece_bench.runner.config import built_in, load_experiment
-from ece_bench.speed_record import SPEED_FILE
+from ece_bench.speed_record import SPEED_FILE, read_speed
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def build_report(
 
     chapters = [_chapter(group, scorer, reference) for group in groups]
     if has_speed:
-        speed = cost_tables.read_speed(folder / SPEED_FILE)
+        speed = read_speed(folder / SPEED_FILE)
         chapters.append(Chapter("Speed", [cost_tables.speed_table(speed)]))
     return [*chapters, Chapter("The paper's tables", [_coverage(groups, has_speed)])]
 

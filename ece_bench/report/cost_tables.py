@@ -1,12 +1,9 @@
 """What models cost: the cells' own timings, and the speed benchmark (the paper's Table 4)."""
 
-import json
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from ece_bench.errors import InputError
 from ece_bench.report import layout, paper
 from ece_bench.report.results import Group, Row, dataset_label, marked
 from ece_bench.report.table import NO_VALUE, Column, Entry, Section, Table, number
@@ -44,17 +41,6 @@ def cost_table(group: Group) -> Table:
         _hardware_note(record.hardware for row in group.run for record in row.records),
     ]
     return layout.model_table(group, "cost", "Cost of a cell", "none", figures, entries, notes)
-
-
-def read_speed(path: Path) -> SpeedRecord:
-    try:
-        values = json.loads(path.read_bytes())
-        if values["format_version"] > SpeedRecord.model_fields["format_version"].default:
-            raise InputError(f"{path}: made by a newer ECE-Bench. Upgrade ECE-Bench.")
-        return SpeedRecord.model_validate(values)
-    except (ValueError, KeyError, TypeError) as error:
-        cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
-        raise InputError(f"{path}: damaged ({cause}). Run `ece-bench speed` again.") from None
 
 
 def speed_table(speed: SpeedRecord) -> Table:

@@ -15,7 +15,7 @@ from filelock import BaseFileLock, FileLock
 from pydantic import TypeAdapter, ValidationError
 
 from ece_bench.atomic import replacing_folder
-from ece_bench.errors import InputError
+from ece_bench.errors import InputError, refuse_newer_format
 from ece_bench.runner.record import COUNTS_FILE, FORMAT_VERSION, RUN_FILE, RunRecord, SplitCounts
 
 MAX_NAME_BYTES = 200
@@ -40,12 +40,7 @@ class StoredCell:
 def read_cell(path: Path) -> StoredCell:
     with _reading(path / RUN_FILE) as data:
         values = json.loads(data)
-        version = values["format_version"]
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"{path / RUN_FILE}: format version {version} is newer than this ECE-Bench reads "
-                f"({FORMAT_VERSION}). Upgrade ECE-Bench."
-            )
+        refuse_newer_format(path / RUN_FILE, values["format_version"], FORMAT_VERSION)
         return StoredCell(path, RunRecord.model_validate(values))
 
 
