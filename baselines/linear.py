@@ -22,11 +22,10 @@ from sklearn.linear_model import LogisticRegression
 
 from ece_bench.adapter import BaseAdapter, FitSummary
 from ece_bench.metrics import METRICS, count_texts, precision_recall_f1
-from ece_bench.schema import Argument, CausalPair, Event, Example, Text
+from ece_bench.schema import CAUSE, EFFECT, SIDES, Argument, CausalPair, Event, Example, Text
 from ece_bench.settings import Settings
 
 TOKEN = {"zh": re.compile(r"\S"), "en": re.compile(r"\w+|\S")}
-CAUSE, EFFECT = SIDES = (0, 1)
 # A token's features: the n-grams that run between these offsets from it.
 NEIGHBOURS = [(start, start + n) for n in (1, 2, 3) for start in range(-3, 5 - n)]
 CERTAIN = 20.0  # The logit of a label that training texts always have, or never.

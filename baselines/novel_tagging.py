@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Task, TokenEvent, TokenPair
-from ece_bench.nn.instances import CAUSE, EFFECT
 from ece_bench.nn.spans import END, START, Boundaries, decode_spans
+from ece_bench.schema import CAUSE, EFFECT
 
 from .single_label import (
     OUTSIDE,

@@ -5,8 +5,8 @@ from itertools import product
 
 from dualcor.tagging import INTER, INTRA, Tag
 from ece_bench.nn import Span, TokenEvent, TokenPair
-from ece_bench.nn.instances import CAUSE, EFFECT
 from ece_bench.nn.spans import decode_spans
+from ece_bench.schema import CAUSE, EFFECT
 
 # Correlation -> the spans tagged so in one row of one table.
 Row = dict[int, list[Span]]

@@ -11,8 +11,8 @@ from dualcor.decoding import decode
 from dualcor.grid import GridTable
 from dualcor.tagging import INTER, INTRA, Tag, tag_pairs
 from ece_bench.nn import Batch, Instance, Network, Task, Thresholds, TokenPair
-from ece_bench.nn.instances import CAUSE, EFFECT
 from ece_bench.nn.losses import sparse_cross_entropy
+from ece_bench.schema import CAUSE, EFFECT
 
 
 def correlations_of(config: DualCorConfig) -> list[int]:

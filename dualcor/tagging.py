@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ece_bench.nn import TokenPair
-from ece_bench.nn.instances import CAUSE, EFFECT
 from ece_bench.nn.spans import END, START
+from ece_bench.schema import CAUSE, EFFECT
 
 INTRA, INTER = 0, 1
 

@@ -6,6 +6,8 @@ from typing import Literal, Self
 
 # "zh" stands for text written without spaces, "en" for text with them.
 Language = Literal["zh", "en"]
+# Places in a pair's `events`.
+CAUSE, EFFECT = SIDES = (0, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,19 @@ class CausalPair:
     @property
     def events(self) -> tuple[Event, Event]:
         return self.cause, self.effect
+
+    @property
+    def types(self) -> tuple[str, str]:
+        return self.cause.type, self.effect.type
+
+    @property
+    def argument_strings(self) -> frozenset[tuple[int, str, str]]:
+        """Side, role and text: what tells two pairs of the same types apart."""
+        return frozenset(
+            (side, argument.role, argument.text)
+            for side, event in enumerate(self.events)
+            for argument in event.arguments
+        )
 
     def within(self, start: int, end: int) -> Self:
         return replace(

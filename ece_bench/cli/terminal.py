@@ -12,8 +12,7 @@ from rich.console import Console
 from ece_bench.adapter import Progress
 from ece_bench.errors import InputError, TrainingError
 
-# Results go to stdout, progress and logs to stderr. Neither reads markup in a string.
-stdout = Console(markup=False, emoji=False, highlight=False)
+# Results go to stdout, progress and logs to stderr. A string is never read as markup.
 stderr = Console(stderr=True, markup=False, emoji=False, highlight=False)
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -20,7 +20,7 @@ def deal(
     for example in examples:
         groups[text_key(example.text)].append(example)
     type_pairs = {
-        text: {(p.cause.type, p.effect.type) for example in group for p in example.pairs}
+        text: {p.types for example in group for p in example.pairs}
         for text, group in groups.items()
     }
     frequency = Counter(types for found in type_pairs.values() for types in found)

@@ -113,7 +113,7 @@ class _Found:
 
     def add(self, span: Span, pairs: list[CausalPair]) -> None:
         start, end = span
-        contents = [_content(pair) for pair in pairs]
+        contents = [(pair.types, pair.argument_strings) for pair in pairs]
         for content, pair in zip(contents, pairs, strict=True):
             rival = self._best.get(content)
             if rival is None or (pair.score or 0) > (rival.score or 0):
@@ -128,12 +128,3 @@ class _Found:
     def pairs(self) -> tuple[CausalPair, ...]:
         whole = (pair for content, pair in self._best.items() if content not in self._parts)
         return tuple(in_stored_order(whole))
-
-
-def _content(pair: CausalPair) -> _Content:
-    arguments = frozenset(
-        (side, argument.role, argument.text)
-        for side, event in enumerate(pair.events)
-        for argument in event.arguments
-    )
-    return (pair.cause.type, pair.effect.type), arguments

@@ -34,9 +34,7 @@ class Scores:
         return summarise(self.counts)
 
     def subsets(self) -> dict[str, np.ndarray]:
-        """Which texts have one gold pair, several, and none."""
-        pairs = np.array([len(pairs) for pairs in self.gold])
-        return {"single": pairs == 1, "multi": pairs > 1, "no_pair": pairs == 0}
+        return pair_subsets(np.array([len(pairs) for pairs in self.gold]))
 
     def by_subset(self) -> dict[str, Summary]:
         return {name: summarise(self.counts[texts]) for name, texts in self.subsets().items()}
@@ -59,6 +57,11 @@ class Scores:
             counts[:, EAE] = count_texts(own_gold, own_predicted, self.scorer)[:, EAE]
             summaries[name] = summarise(counts)
         return summaries
+
+
+def pair_subsets(gold_pairs: np.ndarray) -> dict[str, np.ndarray]:
+    """From each text's number of gold pairs: which have one, several, and none."""
+    return {"single": gold_pairs == 1, "multi": gold_pairs > 1, "no_pair": gold_pairs == 0}
 
 
 def _pairs_by_type(pairs: Pairs) -> dict[str, list[CausalPair]]:

@@ -1,7 +1,7 @@
 """Between examples, in characters, and instances, in tokens. Long texts become windows."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from ece_bench.nn.instances import Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.tokens import Tokenize, Tokens
@@ -103,17 +103,11 @@ class Aligner:
 def _without_repeats(pairs: list[CausalPair]) -> list[CausalPair]:
     """Drops a pair that another window found too, whole or with more arguments."""
 
-    def items(pair: CausalPair) -> frozenset[tuple[str, str, int, str, str]]:
-        types = pair.cause.type, pair.effect.type
-        arguments = (
-            (*types, side, argument.role, argument.text)
-            for side, event in enumerate(pair.events)
-            for argument in event.arguments
-        )
-        return frozenset([(*types, -1, "", ""), *arguments])
+    def items(pair: CausalPair) -> list[Hashable]:
+        return [pair.types, *((pair.types, argument) for argument in pair.argument_strings)]
 
     kept = []
-    holders: dict[tuple[str, str, int, str, str], set[int]] = {}
+    holders: dict[Hashable, set[int]] = {}
     for pair in sorted(pairs, key=lambda pair: (-len(items(pair)), -(pair.score or 0))):
         holding = [holders.setdefault(item, set()) for item in items(pair)]
         if not set.intersection(*sorted(holding, key=len)):

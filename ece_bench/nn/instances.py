@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-CAUSE, EFFECT = 0, 1  # as in TokenPair.events
 Key = TypeVar("Key", bound=Hashable)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ece_bench import stats
+from ece_bench.metrics.breakdown import pair_subsets
 from ece_bench.report import paper
 from ece_bench.report.counts import RowCounts, read_counts
 from ece_bench.report.results import Group, Row
@@ -47,7 +48,8 @@ class Analysis:
     def pair_subsets(self) -> dict[str, np.ndarray]:
         """Masks over the texts, as in the paper's section 6.5."""
         pairs = self.counts[self.reference.name].gold_pairs
-        return {"Overall": pairs >= 0, "Single": pairs == 1, "Multi": pairs > 1}
+        subsets = pair_subsets(pairs)
+        return {"Overall": pairs >= 0, "Single": subsets["single"], "Multi": subsets["multi"]}
 
     @property
     def overlap_subsets(self) -> dict[str, np.ndarray]:

@@ -4,8 +4,8 @@ from dualcor.decoding import decode
 from dualcor.tagging import INTER, INTRA, Tag, tag_pairs
 from ece_bench.data import load_dataset
 from ece_bench.nn import Span, TokenEvent, TokenPair
-from ece_bench.nn.instances import CAUSE, EFFECT
 from ece_bench.nn.spans import END, START
+from ece_bench.schema import CAUSE, EFFECT
 from tests.neural import build, ece_f1
 
 WORDS = (  # noqa: SIM905
