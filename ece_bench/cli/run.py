@@ -98,7 +98,7 @@ def command(
 
 def _print_statuses(plan: "Plan") -> None:
     from ece_bench.runner.cell import cell_status
-    from ece_bench.runner.earlier import committed
+    from ece_bench.runner.committed import committed
 
     in_git, states = committed(plan.folder), Counter[str]()
     for cell in plan.cells:

@@ -2,16 +2,15 @@
 
 import hashlib
 import json
-import os
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from ece_bench.errors import InputError
 from ece_bench.profile import Profile
-from ece_bench.registry import ModelEntry, load_model
+from ece_bench.registry import load_model
+from ece_bench.runner.identity import without_paths
 from ece_bench.runner.record import (
     COUNTS_FILE,
     PREDICTIONS_FILE,
@@ -58,16 +57,6 @@ class Status(NamedTuple):
     reason: str = ""
 
 
-def cell_config(entry: ModelEntry, settings: Any, profile: Profile, seed: int) -> CellConfig:
-    return CellConfig(
-        adapter=entry.identity,
-        adapter_version=entry.version,
-        settings=_without_paths(entry.configure(settings).model_dump(mode="json")),
-        profile=_without_paths(profile.model_dump(mode="json")),
-        seed=seed,
-    )
-
-
 def cell_status(cell: Cell) -> Status:
     if not (cell.path / RUN_FILE).is_file():
         return Status("pending", "failed last time" if cell.failure_log.exists() else "")
@@ -98,7 +87,7 @@ def differences(cell: Cell, record: RunRecord) -> list[str]:
             settings = load_model(cell.adapter).configure(settings).model_dump(mode="json")
     return [
         *changes,
-        *_changes("settings", _without_paths(settings), wanted.settings),
+        *_changes("settings", without_paths(settings), wanted.settings),
         *_changes("seed", stored.seed, wanted.seed),
         *shared_differences(cell, record),
     ]
@@ -125,26 +114,3 @@ def _changes(key: str, stored: Any, wanted: Any) -> list[str]:
             )
         ]
     return [] if stored == wanted else [f"{key} was {stored!s:.64}, is now {wanted!s:.64}"]
-
-
-def _without_paths(value: Any, key: str = "") -> Any:
-    """`value` with each absolute path as `name@digest`, which says nothing of this machine."""
-    if isinstance(value, dict):
-        return {name: _without_paths(item, f"{key}.{name}") for name, item in value.items()}
-    if isinstance(value, list):
-        return [_without_paths(item, key) for item in value]
-    if not (isinstance(value, str) and value.startswith("/")):
-        return value
-    path = Path(value)
-    if key == ".encoder.name" and path.is_dir():
-        files = sorted(filter(Path.is_file, path.iterdir()))
-        content = b"".join(_file_digest(file, file.stat().st_mtime_ns) for file in files)
-    else:
-        content = os.fsencode(value)  # not what is there: the model may well write to it
-    return f"{path.name}@{hashlib.sha256(content).hexdigest()[:16]}" if path.name else value
-
-
-@cache
-def _file_digest(path: Path, modified: int) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()

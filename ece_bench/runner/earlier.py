@@ -1,21 +1,13 @@
-"""What a run does about earlier results: reuse them, copy them, or refuse to mix with them."""
+"""What a run does about earlier results: keep them, replace them, or refuse to mix with them."""
 
-import shutil
-import subprocess
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-
-from filelock import Timeout
 
 from ece_bench.errors import InputError
 from ece_bench.runner.cell import Cell, cell_status, differences, shared_differences
 from ece_bench.runner.display import log
 from ece_bench.runner.plan import Plan, readable_cells, with_seed
 from ece_bench.runner.provenance import code_digest
-from ece_bench.runner.record import RUN_FILE
-from ece_bench.runner.store import StoredCell, cell_lock, publishing, write_record
 
 MOST_LISTED = 5
 
@@ -57,66 +49,6 @@ def cells_to_run(plan: Plan, replacing: bool) -> list[Cell]:
     if left := other_seeds + other_rows:
         log(f"{plan.folder} also keeps cells that were made differently:{_listed(left)}")
     return to_run
-
-
-def copy_twins(cells: Sequence[Cell], plan: Plan) -> list[Cell]:
-    """Copy each cell that another experiment has finished identically; returns the rest."""
-    candidates = defaultdict(list)
-    for run_file in sorted(plan.folder.parent.glob(f"[!.]*/*/*/seed-*/{RUN_FILE}")):
-        if plan.folder not in run_file.parents:
-            for stored in readable_cells(run_file.parent):
-                candidates[stored.record.config.adapter, stored.record.seed].append(stored)
-    return [
-        cell
-        for cell in cells
-        if not any(_copy(twin, cell) for twin in candidates[cell.config.adapter, cell.config.seed])
-    ]
-
-
-def _copy(twin: StoredCell, cell: Cell) -> bool:
-    if cell.dev_only and "test" in twin.record.scores:
-        return False
-    if cell_status(replace(cell, path=twin.path, model=twin.record.model)).state != "done":
-        return False
-    try:
-        with cell_lock(cell.path).acquire(blocking=False):
-            if cell_status(cell).state != "pending":
-                return False
-            with publishing(cell.path) as folder:
-                shutil.copytree(twin.path, folder, dirs_exist_ok=True)
-                names = {"experiment": cell.experiment, "model": cell.model}
-                write_record(folder, twin.record.model_copy(update=names))
-    except Timeout:
-        return False
-    log(f"{cell.label}: copied from {twin.path}, which has the same config and data")
-    return True
-
-
-def committed(folder: Path) -> set[Path]:
-    """The cells under `folder` that git tracks and that are unchanged."""
-
-    def listed(*options: str) -> set[Path]:
-        # Without fsmonitor, which a repository's own config could point at a program.
-        command = ["git", "-c", "core.fsmonitor=", "-C", str(folder), "ls-files", "-z", *options]
-        names = subprocess.run(command, capture_output=True).stdout.decode(errors="replace")
-        return {(folder / name).parent for name in names.split("\0") if name.endswith(RUN_FILE)}
-
-    return listed() - listed("--modified") if folder.is_dir() and shutil.which("git") else set()
-
-
-def announce_done(plan: Plan, done: Sequence[Cell]) -> None:
-    if not done:
-        return
-    log(f"{len(done)} of {len(plan.cells)} cells are already done in {plan.folder}.")
-    in_git, seeds = committed(plan.folder), defaultdict(list)
-    for cell in done:
-        if cell.path in in_git:
-            seeds[cell.model].append(str(cell.config.seed))
-    if seeds:
-        log("These come from the committed results, and were not trained here:")
-    for model, numbers in seeds.items():
-        log(f"  {model}: seed {', '.join(numbers)}")
-    log("To reproduce them afresh, add --out with a new folder.")
 
 
 def _listed(lines: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ece_bench.errors import InputError
 from ece_bench.registry import load_model
-from ece_bench.runner.cell import Cell, cell_config
+from ece_bench.runner.cell import Cell
 from ece_bench.runner.config import (
     Experiment,
     Row,
@@ -18,6 +18,7 @@ from ece_bench.runner.config import (
     load_profile,
     with_overrides,
 )
+from ece_bench.runner.identity import cell_config
 from ece_bench.runner.rows import apply_overrides, select_rows
 from ece_bench.runner.store import DamagedCell, StoredCell, cell_folders, folder_name, read_cell
 from ece_bench.runner.yaml_file import line_of

@@ -7,12 +7,15 @@ from typing import Any
 
 from ece_bench.errors import InputError
 from ece_bench.profile import DEFAULT_ENCODERS
-from ece_bench.runner import earlier, resources
+from ece_bench.runner import resources
 from ece_bench.runner.cell import Cell, cell_status
+from ece_bench.runner.committed import announce_done
 from ece_bench.runner.display import Display, log
+from ece_bench.runner.earlier import cells_to_run
 from ece_bench.runner.local import run_locally
 from ece_bench.runner.plan import Plan, plan_experiment
 from ece_bench.runner.store import StoredCell, folder_name, read_cell
+from ece_bench.runner.twins import copy_twins
 from ece_bench.schema import Language
 
 
@@ -41,13 +44,13 @@ def run_experiment(
         raise InputError("--jobs and --threads must be at least 1.")
     plan = plan_experiment(experiment, **selection)
     announce(plan)
-    cells = earlier.cells_to_run(plan, replace)
+    cells = cells_to_run(plan, replace)
     missing = {cell.path for cell in cells}
-    earlier.announce_done(plan, [cell for cell in plan.cells if cell.path not in missing])
+    announce_done(plan, [cell for cell in plan.cells if cell.path not in missing])
     if cells:
         plan.folder.mkdir(parents=True, exist_ok=True)
     if cells and not replace:
-        cells = earlier.copy_twins(cells, plan)
+        cells = copy_twins(cells, plan)
 
     failures: dict[str, str] = {}
     if cells and slurm is not None:

@@ -12,7 +12,8 @@ from ece_bench.errors import TrainingError
 from ece_bench.paths import cache_dir
 from ece_bench.registry import load_model
 from ece_bench.runner import provenance
-from ece_bench.runner.cell import Cell, cell_config
+from ece_bench.runner.cell import Cell
+from ece_bench.runner.identity import cell_config
 from ece_bench.runner.record import (
     CHECKPOINT_FOLDER,
     COUNTS_FILE,

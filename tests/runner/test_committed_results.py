@@ -6,8 +6,8 @@ import pytest
 
 from ece_bench.data import load_dataset
 from ece_bench.runner.cell import Status, cell_status
+from ece_bench.runner.committed import committed
 from ece_bench.runner.config import built_in, load_experiment
-from ece_bench.runner.earlier import committed
 from ece_bench.runner.plan import experiment_cells
 from ece_bench.runner.store import read_cell
 
