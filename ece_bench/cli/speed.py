@@ -37,7 +37,7 @@ def command(
     """Time training and inference beside the bare encoder on the same tokens."""
     if out and (out / SPEED_FILE).exists() and not replace:
         raise InputError(f"{out / SPEED_FILE} exists. Add --replace, or name another --out.")
-    from ece_bench.report.cost_tables import speed_table
+    from ece_bench.report.speed_table import speed_table
     from ece_bench.report.text import to_plain
     from ece_bench.runner.rows import parse_assignments
     from ece_bench.speed import measure_speed

@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ece_bench.errors import InputError, unknown_name
-from ece_bench.report import cost_tables, error_tables, paper, published_tables, score_tables
+from ece_bench.report import error_tables, paper, published_tables, score_tables
 from ece_bench.report.analysis import Analysis
-from ece_bench.report.results import Group, Row, read_groups
+from ece_bench.report.cost_table import cost_table
+from ece_bench.report.grouping import read_groups
+from ece_bench.report.results import Group, Row
 from ece_bench.report.significance import significance_table
+from ece_bench.report.speed_table import speed_table
 from ece_bench.report.table import NOT_RUN, Column, Entry, Section, Table
 from ece_bench.runner.config import built_in, load_experiment
 from ece_bench.speed_record import SPEED_FILE, read_speed
@@ -41,8 +44,7 @@ def build_report(
 
     chapters = [_chapter(group, scorer, reference) for group in groups]
     if has_speed:
-        speed = read_speed(folder / SPEED_FILE)
-        chapters.append(Chapter("Speed", [cost_tables.speed_table(speed)]))
+        chapters.append(Chapter("Speed", [speed_table(read_speed(folder / SPEED_FILE))]))
     return [*chapters, Chapter("The paper's tables", [_coverage(groups, has_speed)])]
 
 
@@ -84,7 +86,7 @@ def _details(analysis: Analysis) -> Iterator[Table]:
         yield score_tables.overlap_table(analysis)
     yield error_tables.error_table(analysis)
     yield error_tables.confusion_table(analysis)
-    yield cost_tables.cost_table(analysis.group)
+    yield cost_table(analysis.group)
     if "released" in analysis.group.scorers:
         yield score_tables.scorer_table(analysis.group)
 

@@ -12,8 +12,9 @@ from ece_bench.errors import InputError, unknown_name
 from ece_bench.metrics import METRICS, align, count_texts, load_gold
 from ece_bench.report import paper
 from ece_bench.report.counts import read_counts
+from ece_bench.report.grouping import read_groups
 from ece_bench.report.layout import ECE, columns
-from ece_bench.report.results import Group, dataset_label, read_groups
+from ece_bench.report.results import Group, dataset_label
 from ece_bench.report.significance import (
     DIFFERENCE,
     METRIC,

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from ece_bench import stats
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
-from ece_bench.report.cost_tables import training_minutes
+from ece_bench.report.cost_table import training_minutes
 from ece_bench.report.latex import code_point
 from ece_bench.report.layout import ECE, F1, OTHER_SECTION, PAPER_SECTION
 from ece_bench.report.results import Row

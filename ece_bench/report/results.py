@@ -1,9 +1,6 @@
 """Stored cells, arranged as tables need them: a row for each model, a group for each table."""
 
-import os
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ece_bench.errors import InputError
 from ece_bench.metrics import METRICS, precision_recall_f1
 from ece_bench.report import paper
 from ece_bench.runner.record import DataRecord, RunRecord
-from ece_bench.runner.store import StoredCell, read_cells
+from ece_bench.runner.store import StoredCell
 
 OWN_MODEL = "pair-first"
 
@@ -55,7 +51,7 @@ class Row:
 
     @property
     def profile(self) -> dict[str, Any]:
-        return dict(_dotted(self.records[0].config.profile))
+        return dict(dotted(self.records[0].config.profile))
 
     def on(self, split: str) -> "Row":
         return Row(self.name, tuple(c for c in self.cells if split in c.record.scores))
@@ -107,7 +103,7 @@ class Group:
 
     def with_rows(self, rows: Iterable[Row]) -> "Group":
         """This group with those of `rows` that it lacks."""
-        return replace(self, rows=_in_order({r.name: r for r in (*rows, *self.rows)}.values()))
+        return replace(self, rows=in_table_order({r.name: r for r in (*rows, *self.rows)}.values()))
 
     def facts(self, scorer: str) -> dict[str, str]:
         fewest, *_, most = sorted([len(row.cells) for row in self.run] * 2)
@@ -125,101 +121,14 @@ def dataset_label(name: str, synthetic: bool) -> str:
     return f"{name} (synthetic)" if synthetic else name
 
 
-def group_cells(cells: Iterable[StoredCell]) -> list[Group]:
-    """Groups with all their cells, on dev. Refuses cells that must not share a row or a table."""
-    members = defaultdict(list)
-    for cell in cells:
-        record = cell.record
-        folder = Path(os.path.abspath(cell.path / "../../.."))  # noqa: PTH100 (keeps links)
-        members[folder, record.experiment, record.data.name, record.profile].append(cell)
-    groups = []
-    for (folder, experiment, _, profile), found in sorted(members.items()):
-        _refuse_different_data(found)
-        by_model = defaultdict(list)
-        for cell in found:
-            by_model[cell.record.model].append(cell)
-        rows = _in_order(_row(name, row_cells) for name, row_cells in by_model.items())
-        group = Group("", experiment, folder, found[0].record.data, profile, "dev", rows)
-        groups.append(replace(group, notes=tuple(_profile_notes(rows))))
-    return _named(groups)
-
-
-def _in_order(rows: Iterable[Row]) -> tuple[Row, ...]:
+def in_table_order(rows: Iterable[Row]) -> tuple[Row, ...]:
     place = {name: index for index, name in enumerate(paper.row_names())}
     return tuple(sorted(rows, key=lambda r: (place[r.name] if r.in_paper else len(place), r.name)))
 
 
-def _row(name: str, cells: list[StoredCell]) -> Row:
-    cells.sort(key=lambda cell: cell.record.seed)
-    configs = [dict(_dotted(cell.record.config.model_dump(exclude={"seed"}))) for cell in cells]
-    for index, cell in enumerate(cells[1:]):
-        both = f"{cells[index].path} and {cell.path}"
-        if cell.record.seed == cells[index].record.seed:
-            raise InputError(f"{both} are both seed {cell.record.seed} of {name}. Move one away.")
-        if keys := _differing(configs[index : index + 2]):
-            raise InputError(
-                f"{both} differ in {', '.join(keys)}, so they cannot be averaged. "
-                "Rerun the experiment with --replace, or move one away."
-            )
-    return Row(name, tuple(cells))
-
-
-def _refuse_different_data(cells: Sequence[StoredCell]) -> None:
-    for cell in cells:
-        if cell.record.data.checksum != cells[0].record.data.checksum:
-            raise InputError(
-                f"{cells[0].path} and {cell.path} were run on different versions of "
-                f"{cell.record.data.name} (the data checksums differ), so they cannot share a "
-                "table. Rerun the experiment with --replace, or move one away."
-            )
-
-
-def _profile_notes(rows: Sequence[Row]) -> Iterator[str]:
-    for key in _differing([row.profile for row in rows]):
-        models = defaultdict(list)
-        for row in rows:
-            models[str(row.profile.get(key))].append(row.name)
-        values = "; ".join(f"{value} for {', '.join(names)}" for value, names in models.items())
-        yield f"The rows differ in {key}: {values}."
-
-
-def _named(groups: list[Group]) -> list[Group]:
-    """Names are `folder-profile`, with parent folders and the dataset where that is ambiguous."""
-    taken: Counter[str] = Counter()
-    named = []
-    for group in groups:
-        alike = [other for other in groups if other.folder.name == group.folder.name]
-        root = os.path.commonpath([other.folder.parent for other in alike])
-        folder = group.folder.relative_to(root).as_posix()
-        several_datasets = any(other.data.name != group.data.name for other in alike)
-        words = f"{folder} {group.data.name if several_datasets else ''} {group.profile}"
-        name = "-".join(re.findall(r"[a-z0-9]+", words.lower()))[:120] or "results"
-        taken[name] += 1
-        name += f".{taken[name]}" if taken[name] > 1 else ""
-        notes = [f"From the folder {folder}."] if "/" in folder else []
-        named.append(replace(group, name=name, notes=(*notes, *group.notes)))
-    return named
-
-
-def _dotted(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def dotted(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in values.items():
         if isinstance(value, Mapping) and value:
-            yield from _dotted(value, f"{prefix}{key}.")
+            yield from dotted(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", list(value) if isinstance(value, tuple) else value
-
-
-def _differing(settings: Sequence[Mapping[str, Any]]) -> list[str]:
-    keys = sorted({key for each in settings for key in each})
-    absent = object()
-    return [
-        key
-        for key in keys
-        if any(each.get(key, absent) != settings[0].get(key, absent) for each in settings)
-    ]
-
-
-def read_groups(folder: Path) -> list[Group]:
-    if not folder.is_dir():
-        raise InputError(f"{folder}: no such folder. `ece-bench run` makes one.")
-    return group_cells(read_cells(folder))

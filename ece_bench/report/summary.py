@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from ece_bench.report.grouping import group_cells
 from ece_bench.report.layout import METRIC_NAMES, PRF, columns, model_table, prf_entries
-from ece_bench.report.results import Group, Row, group_cells
+from ece_bench.report.results import Group, Row
 from ece_bench.report.table import Entry
 from ece_bench.report.text import to_plain
 from ece_bench.runner.store import StoredCell
