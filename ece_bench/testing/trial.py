@@ -1,0 +1,132 @@
+"""An adapter under test: trained once, with every failure and difference put in plain words."""
+
+import math
+import random
+import tempfile
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ece_bench.adapter import Adapter, Context, Progress
+from ece_bench.profile import Profile
+from ece_bench.registry import load_model
+from ece_bench.schema import CausalPair, Event, Labels, Language, Text
+from ece_bench.testing.examples import contract_examples, unseen_texts
+from ece_bench.validation import is_pair_list
+
+# Padding and summation order move a confidence by less than this.
+CONFIDENCE_NOISE = 1e-3
+
+
+Predictions = list[list[CausalPair]]
+
+
+class Breach(Exception):
+    """The adapter breaks the contract."""
+
+
+class Trial:
+    """An adapter trained on the contract's examples, shared by the checks."""
+
+    def __init__(
+        self,
+        spec: str | type,
+        settings: dict[str, Any],
+        profile: Profile,
+        language: Language,
+        folder: Path,
+        progress: Progress,
+    ) -> None:
+        self.spec, self.settings, self.folder = spec, settings, folder
+        self.entry = load_model(spec)
+        self.entry.configure(settings)
+        self.examples = contract_examples(language)
+        self.texts = [example.unlabelled() for example in self.examples]
+        self.texts += [Text(f"unseen-{n}", text) for n, text in enumerate(unseen_texts(language))]
+        labels = Labels.seen_in(self.examples)
+        self.context = Context(labels, language, profile.for_language(language), progress=progress)
+
+    def train(self) -> Adapter:
+        # A new work folder each time, or the second fit would resume from the first.
+        context = replace(self.context, work_dir=Path(tempfile.mkdtemp(dir=self.folder)))
+        # As the runner does.
+        random.seed(context.seed)
+        np.random.seed(context.seed)
+        with attempting("Building it"):
+            adapter = self.entry.build(self.settings, context)
+        with attempting("fit"):
+            adapter.fit(list(self.examples), list(self.examples))
+        return adapter
+
+    @cached_property
+    def adapter(self) -> Adapter:
+        return self.train()
+
+    @cached_property
+    def predictions(self) -> Predictions:
+        return predict(self.adapter, self.texts)
+
+    def expect_same(self, predictions: Predictions, change: str) -> None:
+        for text, first, second in zip(self.texts, self.predictions, predictions, strict=True):
+            if difference := _difference(first, second):
+                raise Breach(f"{change}: for {text.text!r}, {difference}.")
+
+
+@contextmanager
+def attempting(action: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [f for f in frames if not {"ece_bench", "site-packages"} & {*Path(f.filename).parts}]
+        frame = (own[1:] or frames)[-1]
+        place = f"{frame.filename}, line {frame.lineno}"
+        raise Breach(f"{action} fails with {type(error).__name__}: {error} ({place}).") from error
+
+
+def predict(adapter: Adapter, texts: Sequence[Text], action: str = "predict") -> Predictions:
+    with attempting(action):
+        predictions = adapter.predict(list(texts))
+    if not isinstance(predictions, list | tuple) or len(predictions) != len(texts):
+        raise Breach(f"{action} must return a list with one item for each of {len(texts)} texts.")
+    for pairs in predictions:
+        if not is_pair_list(pairs):
+            raise Breach(
+                f"{action} must give each text a list of CausalPair, made of Event and Argument, "
+                f"and gave {pairs!r:.200}."
+            )
+        for score in (pair.score for pair in pairs if pair.score is not None):
+            if not (isinstance(score, Real) and 0 <= float(score) <= 1):
+                raise Breach(f"A confidence must be a number from 0 to 1, and one is {score!r}.")
+    return [list(pairs) for pairs in predictions]
+
+
+def _difference(first: list[CausalPair], second: list[CausalPair]) -> str | None:
+    """How two predictions differ, apart from order and float noise."""
+    before, after = (
+        sorted((_describe(pair), pair.score or 0.0) for pair in pairs) for pairs in (first, second)
+    )
+    pairs_before, pairs_after = (
+        " and ".join(pair for pair, _ in side) or "no pair" for side in (before, after)
+    )
+    if pairs_before != pairs_after:
+        return f"{pairs_before:.300} became {pairs_after:.300}"
+    for (_, old), (_, new) in zip(before, after, strict=True):
+        if not math.isclose(old, new, abs_tol=CONFIDENCE_NOISE):
+            return f"a confidence of {old:.3f} became {new:.3f}"
+    return None
+
+
+def _describe(pair: CausalPair) -> str:
+    def event(e: Event) -> str:
+        arguments = sorted(f"{a.role} {a.text} {a.start}:{a.end}" for a in e.arguments)
+        return f"{e.type}({', '.join(arguments)})"
+
+    return " -> ".join(map(event, pair.events))
