@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+import os
 import platform
 import re
 import resource
@@ -49,6 +50,11 @@ def hardware(device: str, threads: int) -> dict[str, Any]:
         "device": device.partition(":")[0],
         "threads": threads,
     }
+    # These move a cell's time and memory, though not its scores.
+    if preloaded := os.environ.get("LD_PRELOAD", "").replace(":", " ").split():
+        found["preloaded"] = " ".join(Path(library).name for library in preloaded)
+    if kernels := os.environ.get("ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+        found["kernel_cache"] = kernels
     if device.startswith("cuda") and "torch" in sys.modules:
         found["gpu"] = sys.modules["torch"].cuda.get_device_name(device)
     return found
