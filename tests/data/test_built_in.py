@@ -41,6 +41,15 @@ def test_ece_ccks_is_the_papers_corpus(shared_data):
     assert figures["splits"]["train"]["arguments_lost_to_truncation"] == lost > 0
 
 
+def test_ece_ccks_labels_a_repeated_first_segment_differently(shared_data):
+    dataset = load_dataset("ece-ccks")
+    train, test = (dataset.as_read(split, first_segment=True) for split in ("train", "test"))
+    texts = {example.text for example in train}
+    labelled = {(e.text, frozenset(pair.types for pair in e.pairs)) for e in train}
+    assert sum(example.text in texts for example in test) == 36
+    assert sum((e.text, frozenset(pair.types for pair in e.pairs)) in labelled for e in test) == 5
+
+
 def test_causal_news_holds_out_a_tenth(shared_data):
     figures = describe(load_dataset("causal-news"))
     assert per_split(figures, "texts") == [2767, 308, 340]

@@ -1,29 +1,55 @@
+"""results/tables and the README's table are what the committed runs give."""
+
+import re
 from pathlib import Path
 
+import matplotlib
 import pytest
 
 from ece_bench.report import build_report, write_report
+from ece_bench.report.grouping import read_groups
+from ece_bench.report.layout import F1, mean_and_deviation
+from ece_bench.report.paper import published
+from ece_bench.runner.committed import committed
+from ece_bench.speed_record import SPEED_FILE
 
-RESULTS = Path(__file__).parents[2] / "results"
-TABLES = RESULTS / "tables"
-REMAKE = "ece-bench report --out results/tables --format markdown --format latex"
+ROOT = Path(__file__).parents[2]
+RESULTS = ROOT / "results"
+REMAKE = "remake results/tables as docs/reports.md says"
 
 
-def texts(folder):
-    return {
-        path.name: path.read_text(encoding="utf-8")
-        for path in folder.iterdir()
-        if path.suffix in (".md", ".tex")
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    """Without the demo and whatever else a user has run into results/."""
+    folder = tmp_path_factory.mktemp("runs")
+    for path in {cell.parents[1] for cell in committed(RESULTS)} | {RESULTS / SPEED_FILE}:
+        link = folder / path.relative_to(RESULTS)
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(path)
+    return folder
+
+
+def test_committed_tables_and_figures_are_what_report_makes(runs, tmp_path):
+    made = write_report(build_report(runs), tmp_path, ["markdown", "latex"])
+    stored = {path.name: path.read_bytes() for path in (RESULTS / "tables").iterdir()}
+    assert set(stored) == {path.name for path in made}, REMAKE
+    differing = [path for path in made if path.read_bytes() != stored[path.name]]
+    if f"matplotlib=={matplotlib.__version__}\n" not in (ROOT / "constraints.txt").read_text():
+        # Another version draws the same figure in other bytes.
+        differing = [path for path in differing if path.suffix in (".md", ".tex")]
+    assert not [path.name for path in differing], REMAKE
+
+
+def test_the_readme_has_the_committed_scores(runs):
+    (group,) = read_groups(runs / "table1" / "compact")
+    expected = {}
+    for row in group.run:
+        ours = map(mean_and_deviation, row.scores("test", "released")[..., F1].T)
+        theirs = f"{published(1)[row.name]['ece']['f1']:.2f}" if row.in_paper else ""
+        expected[row.name] = [*(entry.text + entry.suffix for entry in ours), theirs]
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    shown = {
+        name: [cell.strip() for cell in cells.split("|")]
+        for name, cells in re.findall(r"^\| `([\w-]+)`[^|]*\|(.*)\|$", readme, re.MULTILINE)
     }
-
-
-@pytest.mark.skipif(not TABLES.is_dir(), reason="results/tables has not been made yet")
-def test_committed_tables_are_what_report_makes(tmp_path):
-    # `make demo` leaves its cells in results/demo, which git ignores.
-    runs = tmp_path / "results"
-    runs.mkdir()
-    for path in RESULTS.iterdir():
-        if path.name != "demo":
-            (runs / path.name).symlink_to(path)
-    write_report(build_report(runs), tmp_path / "made", ["markdown", "latex"], figures=False)
-    assert texts(TABLES) == texts(tmp_path / "made"), f"empty results/tables and run: {REMAKE}"
+    assert shown == expected
