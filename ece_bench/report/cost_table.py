@@ -19,12 +19,14 @@ def cost_table(group: Group) -> Table:
     def entries(row: Row) -> list[Entry]:
         training = row.records[0].training
         timings = [record.timings for record in row.records]
+        # A resumed cell's wall time is that of its last attempt alone.
+        walls = [r.timings.wall_seconds for r in row.records if not r.training.resumed_core_seconds]
         return [
             millions(training.parameters),
             millions(training.trained_parameters),
             number(training_minutes(row)),
             number(fmean(t.predict_core_seconds for t in timings) / 60),
-            number(fmean(t.wall_seconds for t in timings) / 60),
+            number(fmean(walls) / 60 if walls else None),
             number(max(t.peak_memory_mb for t in timings), ".0f"),
         ]
 
@@ -36,7 +38,8 @@ def cost_table(group: Group) -> Table:
     ]
     notes = [
         "Times are means over seeds, and memory is the highest. Core-minutes are processor time, "
-        "and leave out a GPU's time and filling the shared feature cache.",
+        "and leave out a GPU's time and filling the shared feature cache. Wall minutes leave out "
+        "cells that were resumed.",
         hardware_note(record.hardware for row in group.run for record in row.records),
     ]
     return layout.model_table(group, "cost", "Cost of a cell", "none", figures, entries, notes)

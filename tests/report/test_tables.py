@@ -220,3 +220,13 @@ def test_variants_that_were_not_run_are_still_the_papers(tmp_path, experiment, n
     assert len(list(table.body())) == 1
     for name, theirs in paper.published(number).items():
         assert line(table, name)["ECE published"].text == f"{theirs['ece']['f1']:.2f}"
+
+
+def test_wall_minutes_leave_out_resumed_cells(tmp_path):
+    resumed = {"training": {"resumed_core_seconds": 500}, "timings": {"wall_seconds": 30}}
+    write_cell(tmp_path, "dualcor", 0)
+    write_cell(tmp_path, "dualcor", 1, **resumed)
+    write_cell(tmp_path, "plmee", 0, **resumed)
+    cost = tables(tmp_path)["table1-compact-cost"]
+    assert line(cost, "dualcor")["Wall minutes"].text == "15.00"
+    assert line(cost, "plmee")["Wall minutes"].text == "n/a"
