@@ -20,6 +20,11 @@ from .single_label import (
     penalise_outside,
     without_collisions,
 )
+from .type_prior import TypePriorConfig
+
+
+class BioConfig(SingleLabelConfig, TypePriorConfig):
+    """The settings of BERT-Softmax and BERT-CRF."""
 
 
 def to_labels(instance: Instance, roles: int) -> list[int]:
@@ -82,7 +87,7 @@ class BioExtractor(Extractor):
 
 
 class BioAdapter(PipelineAdapter):
-    Config = SingleLabelConfig
+    Config = BioConfig
 
     def recovered_events(self, instance: Instance) -> list[TokenEvent]:
         _, roles = self.label_counts

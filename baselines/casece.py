@@ -1,9 +1,11 @@
 """CasECE (after CasRel, Wei et al., 2020): the cause first, then the effect given that cause."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import torch
+from pydantic import Field
 from torch import Tensor, nn
 
 from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Task, TokenEvent, TokenPair
@@ -13,9 +15,12 @@ from ece_bench.nn.instances import one_event_per_type
 from ece_bench.nn.losses import sparse_cross_entropy
 
 from .role_tagger import RoleTagger, through_boundaries
+from .type_prior import TypePriorConfig, log_odds
 
-# A predicted cause's less probable arguments are not shown to the effect stage.
-SHOWN = 0.4
+
+class CasEceConfig(TypePriorConfig):
+    # The effect stage sees only those arguments of a predicted cause that are more probable.
+    cause_threshold: float = Field(default=0.4, ge=0, lt=1)
 
 
 class Query(NamedTuple):
@@ -37,19 +42,31 @@ def cascade(pairs: Sequence[TokenPair]) -> list[tuple[TokenEvent, list[TokenEven
 class Stage(nn.Module):
     """A PLMEE extractor: one pass for the types, then one a type for its arguments."""
 
-    def __init__(self, task: Task, width: int) -> None:
+    def __init__(self, task: Task, width: int, prior: Tensor | None) -> None:
+        """`prior` has a row of type logits for each given cause type, or one if none is given."""
         super().__init__()
         self.type_head = TypeHead(width, task.types)
         self.tagger = RoleTagger(task, width)
+        self.prior = None
+        if prior is not None:
+            self.prior = nn.Parameter(prior)
+            nn.init.zeros_(self.type_head.output.bias)
 
 
 class CascadeNetwork(Network):
-    def __init__(self, config: Any, task: Task) -> None:
+    def __init__(self, config: CasEceConfig, task: Task) -> None:
         super().__init__(config, task)
         # Marks: the sought type of either side, the given cause's type, and its arguments' roles.
         self.encoder = task.encoder(marks=3 * task.types + task.roles)
         width = self.encoder.width
-        self.cause_stage, self.effect_stage = Stage(task, width), Stage(task, width)
+        cause_prior = effect_prior = None
+        if config.type_prior:
+            pairs = torch.tensor(task.statistics.type_pairs)
+            causes = pairs.sum(1, keepdim=True)
+            cause_prior = log_odds(causes.view(1, -1), task.statistics.instances)
+            effect_prior = log_odds(pairs, causes)
+        self.cause_stage = Stage(task, width, cause_prior)
+        self.effect_stage = Stage(task, width, effect_prior)
 
     def encode(
         self, embedded: Embedded, queries: Sequence[Query], batch: Batch
@@ -63,10 +80,19 @@ class CascadeNetwork(Network):
                 row[:, 2 * types + cause.type] = 1
                 for span in cause.spans:
                     row[span.first : span.last + 1, 3 * types + span.role] += (
-                        span.probability > SHOWN
+                        span.probability > self.config.cause_threshold
                     )
         texts = embedded.select(batch.tensor([query.text for query in queries]))
         return self.encoder(texts, batch.tensor(marks)).tokens, texts.mask
+
+    def type_logits(
+        self, stage: Stage, queries: Sequence[Query], embedded: Embedded, batch: Batch
+    ) -> Tensor:
+        """The types of the events that follow from each query: [queries, types]."""
+        logits, _ = stage.type_head(*self.encode(embedded, queries, batch))
+        if stage.prior is None:
+            return logits
+        return logits + stage.prior[batch.tensor([q.cause.type if q.cause else 0 for q in queries])]
 
     def loss(self, batch: Batch) -> Tensor:
         embedded = self.encoder.embed(batch)
@@ -85,7 +111,7 @@ class CascadeNetwork(Network):
     def _stage_loss(
         self, stage: Stage, gold: dict[Query, list[TokenEvent]], embedded: Embedded, batch: Batch
     ) -> Tensor:
-        logits, _ = stage.type_head(*self.encode(embedded, list(gold), batch))
+        logits = self.type_logits(stage, list(gold), embedded, batch)
         types = [(row, event.type) for row, events in enumerate(gold.values()) for event in events]
         loss = sparse_cross_entropy(logits, types, batch)
         events = {q._replace(sought=event.type): event for q in gold for event in gold[q]}
@@ -100,7 +126,7 @@ class CascadeNetwork(Network):
         """The events that follow from each query, with the probability of both together."""
         if not given:
             return []
-        logits, _ = stage.type_head(*self.encode(embedded, list(given), batch))
+        logits = self.type_logits(stage, list(given), embedded, batch)
         joint = logits.float().sigmoid() * batch.tensor(list(given.values()))[:, None]
         found = [
             (query, event_type, probability)
@@ -133,7 +159,9 @@ class CascadeNetwork(Network):
 
 
 class CasEce(SchemeAdapter):
+    Config = CasEceConfig
     network = CascadeNetwork
+    version = "2"
 
     def through_scheme(self, instance: Instance) -> list[TokenPair]:
         return [

@@ -15,12 +15,12 @@ from ece_bench.nn.heads import SpanScorer, sparse_linear
 from ece_bench.nn.instances import one_event_per_type
 from ece_bench.nn.layers import IMPOSSIBLE, Dropout
 from ece_bench.nn.losses import sparse_cross_entropy
-from ece_bench.settings import Settings
 
 from .pipeline import Extractor, Pipeline, PipelineAdapter, Reading
+from .type_prior import TypePriorConfig
 
 
-class DmbertConfig(Settings):
+class DmbertConfig(TypePriorConfig):
     candidates: PositiveInt = 12
 
 

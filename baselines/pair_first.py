@@ -33,10 +33,7 @@ class PairFirstConfig(Settings):
 class PairFirstNetwork(TypePairNetwork):
     def __init__(self, config: PairFirstConfig, task: Task) -> None:
         statistics = task.statistics
-        counts = torch.tensor(statistics.type_pairs)
-        super().__init__(
-            config, task, prior=((counts + 0.1) / (statistics.instances + 1)).clamp(max=0.5).logit()
-        )
+        super().__init__(config, task, type_prior=True)
         width = self.encoder.width
         self.side_head = TypeHead(width, 2 * task.types)
         self.side_reading = nn.Linear(width, width)

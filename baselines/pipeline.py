@@ -16,6 +16,7 @@ from ece_bench.nn.layers import IMPOSSIBLE
 from ece_bench.nn.losses import sparse_cross_entropy
 
 from .pair_classifier import PairClassifier
+from .type_prior import TypePriorConfig
 
 # The likeliest wrong events of each training text join its gold ones, as negatives.
 WRONG_EVENTS = 2
@@ -63,7 +64,7 @@ class Pipeline(Network):
         width = self.encoder.width
         self.extractor = self.extractor_class(config, task, width)
         self.type_head = TypeHead(width, task.types)
-        self.pair_classifier = PairClassifier(width, task.types)
+        self.pair_classifier = PairClassifier(width, task, type_prior=config.type_prior)
 
     def loss(self, batch: Batch) -> Tensor:
         reading = Reading(self.encoder, batch)
@@ -132,6 +133,9 @@ class Pipeline(Network):
 
 
 class PipelineAdapter(SchemeAdapter):
+    Config = TypePriorConfig
+    version = "2"
+
     def recovered_events(self, instance: Instance) -> list[TokenEvent]:
         """The gold events after the extractor's own encoding and decoding."""
         return gold_events(instance.pairs)

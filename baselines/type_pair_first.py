@@ -9,8 +9,11 @@ from torch import Tensor, nn
 
 from ece_bench.nn import Batch, Network, Span, Task, TokenEvent, TokenPair
 from ece_bench.nn.encoder import Encoded
+from ece_bench.nn.heads import logit
 from ece_bench.nn.instances import one_pair_per_types
 from ece_bench.nn.losses import sparse_cross_entropy
+
+from .type_prior import log_odds
 
 Link = tuple[int, int, int]  # text, cause type, effect type
 Sides = tuple[list[Span], list[Span]]
@@ -66,8 +69,12 @@ class TypePairGrid(nn.Module):
 
 
 class TypePairNetwork(Network):
-    def __init__(self, config: Any, task: Task, prior: Tensor) -> None:
+    def __init__(self, config: Any, task: Task, *, type_prior: bool) -> None:
         super().__init__(config, task)
+        if type_prior:
+            prior = log_odds(torch.tensor(task.statistics.type_pairs), task.statistics.instances)
+        else:
+            prior = torch.tensor([logit(1 / task.types**2)])  # one bias for all type pairs
         self.encoder = task.encoder(types=True)
         self.type_links = TypePairGrid(self.encoder.width, prior)
 

@@ -10,7 +10,9 @@ from ece_bench.nn import Instance, SchemeAdapter, TokenPair
 class DualCor(SchemeAdapter):
     Config = DualCorConfig
     network = DualCorNetwork
+    version = "2"
 
     def through_scheme(self, instance: Instance) -> list[TokenPair]:
         correlations = correlations_of(self.config)
-        return decode(dict.fromkeys(tag_pairs(instance.pairs, correlations), 1.0), correlations)
+        tags = dict.fromkeys(tag_pairs(instance.pairs, correlations), 1.0)
+        return decode(tags, instance, correlations)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from dualcor.tagging import INTER, INTRA, Tag
-from ece_bench.nn import Span, TokenEvent, TokenPair
+from ece_bench.nn import Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.spans import decode_spans
 from ece_bench.schema import CAUSE, EFFECT
 
@@ -13,7 +13,7 @@ Row = dict[int, list[Span]]
 
 
 def decode(
-    tags: Mapping[Tag, float], correlations: Sequence[int] = (INTRA, INTER)
+    tags: Mapping[Tag, float], instance: Instance, correlations: Sequence[int] = (INTRA, INTER)
 ) -> list[TokenPair]:
     """Pairs from tags and their probabilities. A pair's is the mean of its arguments'."""
     # Step 1, argument span decoding: each start takes the nearest end of its kind in its row.
@@ -27,20 +27,15 @@ def decode(
     for (table, event_type, correlation), found in sorted(spans.items()):
         tables[table].setdefault(event_type, {INTRA: [], INTER: []})[correlation] = found
 
-    # Step 3, causality pair decoding.
+    # Step 3, causality pair decoding: as in the authors' code, one confirmed argument on either
+    # side makes a pair.
     pairs = []
     for (cause_type, cause_row), (effect_type, effect_row) in product(
         tables[CAUSE].items(), tables[EFFECT].items()
     ):
-        cause = _arguments(cause_row, effect_row, correlations)
-        effect = _arguments(effect_row, cause_row, correlations)
+        cause = _arguments(cause_row, effect_row, instance, correlations)
+        effect = _arguments(effect_row, cause_row, instance, correlations)
         if not (cause or effect):
-            continue
-        # A side may be bare only if its row claims no arguments, or else one shared argument
-        # would pair events of different pairs.
-        if (cause_row[INTRA] and effect_row[INTER] and not cause) or (
-            effect_row[INTRA] and cause_row[INTER] and not effect
-        ):
             continue
         probability = sum(span.probability for span in cause + effect) / len(cause + effect)
         pairs.append(
@@ -49,15 +44,21 @@ def decode(
     return pairs
 
 
-def _arguments(own: Row, other: Row, correlations: Sequence[int]) -> tuple[Span, ...]:
-    """An event's arguments: those Intra in its own row and Inter in the other table's."""
+def _arguments(
+    own: Row, other: Row, instance: Instance, correlations: Sequence[int]
+) -> tuple[Span, ...]:
+    """An event's arguments: those Intra in its own row and Inter in the other table's.
+
+    They are matched by role and string, so the two tables may tag different occurrences.
+    """
     if INTER not in correlations:
         return tuple(own[INTRA])
     if INTRA not in correlations:
         return tuple(other[INTER])
-    confirmed = {span[:3]: span.probability for span in other[INTER]}
+    likeliest_last = sorted(other[INTER], key=lambda span: span.probability)
+    confirmed = {(span.role, instance.string(span)): span.probability for span in likeliest_last}
     return tuple(
-        span._replace(probability=min(span.probability, confirmed[span[:3]]))
+        span._replace(probability=min(span.probability, confirmed[key]))
         for span in own[INTRA]
-        if span[:3] in confirmed
+        if (key := (span.role, instance.string(span))) in confirmed
     )

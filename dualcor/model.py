@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +14,13 @@ from dualcor.tagging import INTER, INTRA, Tag, tag_pairs
 from ece_bench.nn import Batch, Instance, Network, Task, Thresholds, TokenPair
 from ece_bench.nn.losses import sparse_cross_entropy
 from ece_bench.schema import CAUSE, EFFECT
+
+
+class ScoredTags(NamedTuple):
+    """One text's likely tags, each with its probability."""
+
+    tags: dict[Tag, float]
+    instance: Instance
 
 
 def correlations_of(config: DualCorConfig) -> list[int]:
@@ -66,25 +74,26 @@ class DualCorNetwork(Network):
         ]
         return losses[CAUSE] + losses[EFFECT]
 
-    def candidates(self, batch: Batch) -> list[dict[Tag, float]]:
+    def candidates(self, batch: Batch) -> list[ScoredTags]:
         probabilities = torch.stack(self(batch), 1).float().sigmoid_()
         probabilities *= batch.mask[:, None, :, None, None, None, None]
-        return [
+        tags = (
             {
                 Tag(table, token, event_type, self.correlations[correlation], role, boundary): p
                 for (table, token, event_type, correlation, role, boundary), p in cells
             }
             for cells in self.task.likely(probabilities, per_pair=32)
-        ]
+        )
+        return list(map(ScoredTags, tags, batch.instances))
 
-    def decode(self, candidates: dict[Tag, float], thresholds: Thresholds) -> list[TokenPair]:
+    def decode(self, candidates: ScoredTags, thresholds: Thresholds) -> list[TokenPair]:
         tau = thresholds["cause"], thresholds["effect"]
-        tags = {tag: p for tag, p in candidates.items() if p > tau[tag.table]}
-        return decode(tags, self.correlations)
+        tags = {tag: p for tag, p in candidates.tags.items() if p > tau[tag.table]}
+        return decode(tags, candidates.instance, self.correlations)
 
-    def average(self, members: Sequence[dict[Tag, float]], instance: Instance) -> dict[Tag, float]:
+    def average(self, members: Sequence[ScoredTags], instance: Instance) -> ScoredTags:
         mean: dict[Tag, float] = defaultdict(float)
-        for tags in members:
-            for tag, probability in tags.items():
+        for member in members:
+            for tag, probability in member.tags.items():
                 mean[tag] += probability / len(members)
-        return mean
+        return ScoredTags(mean, instance)

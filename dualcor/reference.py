@@ -5,8 +5,7 @@ from torch import Tensor
 
 from dualcor.adapter import DualCor
 from dualcor.grid import GridTable
-from dualcor.model import DualCorNetwork
-from dualcor.tagging import Tag
+from dualcor.model import DualCorNetwork, ScoredTags
 from ece_bench.nn import Batch
 from ece_bench.nn.bert_attention import stock_attention
 from ece_bench.nn.heads import ConditionalLayerNorm
@@ -44,7 +43,7 @@ class LiteralNetwork(DualCorNetwork):
     def loss(self, batch: Batch) -> Tensor:
         return super().loss(Batch(batch.instances, batch.device, PADDED_LENGTH))
 
-    def candidates(self, batch: Batch) -> list[dict[Tag, float]]:
+    def candidates(self, batch: Batch) -> list[ScoredTags]:
         alone = (Batch([instance], batch.device, PADDED_LENGTH) for instance in batch.instances)
         return [tags for (tags,) in map(super().candidates, alone)]
 

@@ -31,15 +31,23 @@ class EncoderSettings(Settings):
 
 
 class TrainingSettings(Settings):
+    # With `patience`, training stops after that many epochs with no gain on dev, and `epochs`
+    # is only a cap.
     epochs: PositiveInt
+    patience: PositiveInt | None = None
     batch_size: PositiveInt
     learning_rate: PositiveFloat
+    # After the warm-up, the rate falls linearly to zero or stays constant. The warm-up is this
+    # share of all steps or, since a constant schedule has no fixed end, of the first epoch.
+    schedule: Literal["linear", "constant"] = "linear"
     warmup: Fraction
+    # Dev and test use a moving average of the weights over about this many epochs; 0 for none.
+    average_epochs: NonNegativeFloat = 0.0
     weight_decay: NonNegativeFloat
     clip_norm: PositiveFloat
     # Each of a model's thresholds is picked from this grid, on dev.
     thresholds: Annotated[tuple[Annotated[float, Field(gt=0, lt=1)], ...], Field(min_length=1)]
-    # A small dataset gets more epochs, until it has had this many updates.
+    # On a small dataset, epochs are lengthened so that every run makes this many updates.
     min_steps: NonNegativeInt = 0
     # More than one member makes an ensemble, whose probabilities are averaged.
     members: PositiveInt = 1

@@ -72,11 +72,11 @@ class NeuralAdapter(BaseAdapter):
             names = self.network.thresholds
             return tune_thresholds(reader.run(networks), dev, names, settings.thresholds)
 
-        self.members, states = [], []
+        self.members, runs = [], []
         for member in range(settings.members):
             network = self.new_network(statistics, member)
             network.encoder.calibrate(instances)
-            states.append(
+            runs.append(
                 train_network(network, instances, lambda n: tune([n])[0], self.context, member)
             )
             self.members.append(network)
@@ -89,9 +89,9 @@ class NeuralAdapter(BaseAdapter):
             members=settings.members,
             precision=self.backbone.precision,
             thresholds=tune(self.members)[1],
-            curve=tuple(epoch for state in states for epoch in state.curve),
+            curve=tuple(epoch for curve, _ in runs for epoch in curve),
             cache_core_seconds=self.backbone.cache_core_seconds,
-            resumed_core_seconds=sum(state.resumed_core_seconds for state in states),
+            resumed_core_seconds=sum(seconds for _, seconds in runs),
         )
 
     def predict(self, texts: Sequence[Text]) -> list[list[CausalPair]]:

@@ -1,8 +1,6 @@
 """The one training loop."""
 
-import math
 import os
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,7 +15,9 @@ from ece_bench.nn.batching import Batch, training_order
 from ece_bench.nn.instances import Instance
 from ece_bench.nn.network import Network
 from ece_bench.nn.precision import autocast, compute_dtype
+from ece_bench.nn.schedule import Schedule
 from ece_bench.nn.training_state import TrainingState, weights_of
+from ece_bench.nn.weight_average import WeightAverage
 
 # Reading the loss waits for the device, so it is not done at every step.
 STEPS_BETWEEN_CHECKS = 20
@@ -68,62 +68,60 @@ def train_network(
     dev_f1: Callable[[Network], float],
     context: Context,
     member: int,
-) -> TrainingState:
-    """Leaves the network with the weights of its best epoch on dev, the later one on a tie.
+) -> tuple[list[Epoch], float]:
+    """Train, and leave the network with the weights of its best epoch on dev (the later on a tie).
 
-    Each epoch is seeded afresh, so a run resumed from `context.work_dir` repeats an unbroken one.
+    A run resumed from `context.work_dir` gives the same weights as an undisturbed one.
+    Returns the learning curve, and the core-seconds that were spent before resuming.
     """
     settings, members = context.profile.training, context.profile.training.members
+    schedule = Schedule(settings, len(instances))
     lengths = [len(instance) for instance in instances]
-    steps = math.ceil(len(instances) / settings.batch_size)
-    # A small dataset's longer epoch passes over it several times.
-    passes = max(1, math.ceil(settings.min_steps / (steps * settings.epochs)))
-    steps *= passes
-    total = steps * settings.epochs
     length_step = network.encoder.length_step
     updater = Updater(network, context)
+    average = WeightAverage(network, settings.average_epochs * schedule.epoch_steps)
     file = Path(context.work_dir, f"member-{member}.safetensors") if context.work_dir else None
-    state = TrainingState.resume(file, network, updater.optimiser)
+    state = TrainingState(file, network, updater.optimiser, average)
+    state.resume()
 
-    for epoch in range(len(state.curve), settings.epochs):
-        started = time.process_time()
-        random = seed_torch(context.seed, member, epoch + 1)
+    while not schedule.is_finished([epoch.dev_f1 for epoch in state.curve]):
+        epoch = len(state.curve) + 1
+        random = seed_torch(context.seed, member, epoch)
         order = [
             numbers
-            for _ in range(passes)
+            for _ in range(schedule.passes)
             for numbers in training_order(lengths, settings.batch_size, length_step, random)
         ]
-        stage = f"epoch {epoch + 1}/{settings.epochs}"
+        if steps_done := state.step - (epoch - 1) * schedule.epoch_steps:
+            state.restore_generators()
+        stage = f"epoch {epoch}{' of at most ' if settings.patience else '/'}{settings.epochs}"
         if members > 1:
             stage = f"member {member + 1}/{members}, {stage}"
-        network.train()
-        summed_loss = torch.zeros((), device=context.device)
-        for step, numbers in enumerate(order, epoch * steps + 1):
-            batch = Batch([instances[number] for number in numbers], context.device, length_step)
-            summed_loss += updater.step(network.loss, batch, _rate(step, total, settings.warmup))
-            if step % STEPS_BETWEEN_CHECKS == 0 or step % steps == 0:
-                if not summed_loss.isfinite():
-                    raise TrainingError(
-                        f"The loss became {summed_loss.item()} in {stage}, by step {step}. "
-                        "Try a lower training.learning_rate."
-                    )
-                context.progress(stage, member * total + step, members * total)
 
-        f1 = dev_f1(network)
-        if all(f1 >= earlier.dev_f1 for earlier in state.curve):
-            state.best = weights_of(network)
-        loss = summed_loss.item() / steps
-        state.curve.append(Epoch(member=member, epoch=epoch + 1, loss=loss, dev_f1=f1))
-        state.core_seconds += time.process_time() - started
-        if file:
-            state.save(file, network, updater.optimiser)
+        network.train()
+        for numbers in order[steps_done:]:
+            state.step += 1
+            batch = Batch([instances[number] for number in numbers], context.device, length_step)
+            state.epoch_loss += updater.step(network.loss, batch, schedule.rate(state.step))
+            average.update(state.step)
+            if state.step % STEPS_BETWEEN_CHECKS == 0 or state.step % schedule.epoch_steps == 0:
+                if not state.epoch_loss.isfinite():
+                    raise TrainingError(
+                        f"The loss became {state.epoch_loss.item()} in {stage}, by step "
+                        f"{state.step}. Try a lower training.learning_rate."
+                    )
+                done = member * schedule.max_steps + state.step
+                context.progress(stage, done, members * schedule.max_steps)
+            state.save_if_due()
+
+        with average.applied():
+            f1 = dev_f1(network)
+            if all(f1 >= earlier.dev_f1 for earlier in state.curve):
+                state.best = weights_of(network)
+        loss = state.epoch_loss.item() / schedule.epoch_steps
+        state.curve.append(Epoch(member=member, epoch=epoch, loss=loss, dev_f1=f1))
+        state.epoch_loss.zero_()
+        state.save()
 
     network.load_state_dict(state.best)
-    state.best = {}
-    return state
-
-
-def _rate(step: int, total: int, warmup: float) -> float:
-    """Linear warm-up, then linear decay."""
-    rising = max(total * warmup, 1)
-    return min(step / rising, (total - step + 1) / (total - rising + 1))
+    return state.curve, state.resumed_core_seconds

@@ -7,11 +7,14 @@ encoder:
   input_dropout: 0.2
   dropout: 0.15
 training:
-  epochs: 12
-  min_steps: 600
+  epochs: 40  # a cap
+  patience: 4
+  average_epochs: 2
+  min_steps: 400
   batch_size: 16
   learning_rate: 1.5e-3
-  warmup: 0.06
+  schedule: constant
+  warmup: 0.7
   weight_decay: 0.01
   clip_norm: 5
   thresholds: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
