@@ -1,30 +1,39 @@
-"""pytorch-crf's CRF over BIO labels, with illegal transitions barred and slow parts replaced."""
+"""A linear-chain CRF over BIO labels, with illegal transitions barred.
+
+It is pytorch-crf's CRF with faster forms of the normaliser and of Viterbi decoding.
+"""
+
+from typing import Any
 
 import torch
 from torch import Tensor
 from torchcrf import CRF
 
+from ece_bench.errors import InputError
 from ece_bench.nn.layers import IMPOSSIBLE
+
+# A CRF has a weight for each pair of labels, so its time and memory grow with their square.
+MAX_LABELS = 4001
 
 
 class BioCrf(CRF):
-    """Tensors are [tokens, texts, ...], and masks boolean and padded on the right."""
+    """Tensors are [tokens, texts, ...], and masks are boolean and padded on the right."""
 
     barred: Tensor
 
     def __init__(self, labels: int) -> None:
+        if labels > MAX_LABELS:
+            raise InputError(
+                f"A CRF learns a weight for each pair of labels, so bert-crf takes at most "
+                f"{MAX_LABELS // 2:,} combinations of event type and role. This dataset has "
+                f"{labels // 2:,}. bert-softmax is the same tagger without that limit."
+            )
         super().__init__(labels)
         before, after = torch.arange(labels)[:, None], torch.arange(labels)
         inside = (after > 0) & (after % 2 == 0)
         # I follows only its own B or itself. Row 0, from O, also serves for a text's first token.
         barred = inside & (before != after) & (before != after - 1)
         self.register_buffer("barred", barred, persistent=False)
-
-    def _legal(self) -> tuple[Tensor, Tensor]:
-        return (
-            self.start_transitions.masked_fill(self.barred[0], IMPOSSIBLE),
-            self.transitions.masked_fill(self.barred, IMPOSSIBLE),
-        )
 
     def _validate(self, *_: object, **__: object) -> None:
         """Skipped: the library's check of the mask waits for the GPU at every step."""
@@ -38,41 +47,94 @@ class BioCrf(CRF):
         return (emitted * mask).sum(0) + (moved * mask[1:]).sum(0) + ends
 
     def _compute_normalizer(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        """The forward algorithm as matrix products of rescaled probabilities."""
-        start, transitions = self._legal()
-        with torch.autocast(emissions.device.type, enabled=False):
-            peaks = emissions.detach().amax(-1, keepdim=True)
-            # The floor keeps some legal label alive, and denormal numbers, which are slow, out.
-            first, *rest = (emissions - peaks).clamp(min=-40).exp().unbind()
-            moves = transitions.exp()
-            alpha = first * start.exp()
-            alphas, scales = [alpha], []
-            for emitted in rest:
-                scales.append(alpha.detach().sum(-1, keepdim=True))
-                alpha = (alpha / scales[-1]) @ moves * emitted
-                alphas.append(alpha)
-            texts = torch.arange(mask.shape[1], device=mask.device)
-            final = torch.stack(alphas)[mask.sum(0) - 1, texts] @ self.end_transitions.exp()
-            taken_out = peaks + torch.stack([torch.ones_like(peaks[0]), *scales]).log()
-            return final.log() + (taken_out[..., 0] * mask).sum(0)
+        return self._forward_backward(emissions, mask)[0]
 
     def marginals(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        """Each label's probability at each token, which is the normaliser's gradient."""
-        with torch.enable_grad():
-            emissions = emissions.detach().requires_grad_()
-            normaliser = self._compute_normalizer(emissions, mask).sum()
-            return torch.autograd.grad(normaliser, emissions)[0].clamp(0, 1)
+        """Each label's probability at each token: [tokens, texts, labels]."""
+        return self._forward_backward(emissions, mask)[1].clamp(0, 1)
+
+    def _forward_backward(self, emissions: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        start = self.start_transitions.masked_fill(self.barred[0], IMPOSSIBLE)
+        with torch.autocast(emissions.device.type, enabled=False):
+            return _ForwardBackward.apply(
+                emissions, start, self.transitions, self.end_transitions, self.barred, mask
+            )
 
     def best_paths(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        """Viterbi. It keeps only scores, and finds each argmax on the way back for one label."""
-        start, transitions = self._legal()
-        into = transitions.T.contiguous()  # [after, before]
-        scores = [start + emissions[0]]
+        """Viterbi decoding: the best labels, [tokens, texts]."""
+        transitions = self.transitions.masked_fill(self.barred, IMPOSSIBLE)
+        # O and the B labels may follow any label; an I only its own B or itself.
+        free = (~self.barred[0]).nonzero()[:, 0]
+        to_free = transitions[:, free]
+        lowest, highest = to_free.aminmax(dim=1)
+        from_begin, from_inside = transitions.diagonal(1)[1::2], transitions.diagonal()[2::2]
+
+        scores = [self.start_transitions.masked_fill(self.barred[0], IMPOSSIBLE) + emissions[0]]
         for emitted, real in zip(emissions[1:], mask[1:], strict=True):
-            best = (scores[-1][:, None] + into).amax(-1) + emitted
-            scores.append(torch.where(real[:, None], best, scores[-1]))
+            last = scores[-1]
+            # A label whose best move is below another's worst move lies on no best path.
+            bound = last + highest
+            possible = bound >= (last + lowest).amax(-1, keepdim=True)
+            labels = bound.topk(max(int(possible.sum(-1).max()), 1)).indices
+            best = torch.empty_like(last)
+            best[:, free] = (last.gather(1, labels)[..., None] + to_free[labels]).amax(1)
+            best[:, 2::2] = (last[:, 1::2] + from_begin).maximum(last[:, 2::2] + from_inside)
+            scores.append(torch.where(real[:, None], best + emitted, last))
+
         path = [(scores[-1] + self.end_transitions).argmax(-1)]
         for token in range(len(emissions) - 1, 0, -1):
-            before = (scores[token - 1] + into[path[-1]]).argmax(-1)
+            before = (scores[token - 1] + transitions[:, path[-1]].T).argmax(-1)
             path.append(torch.where(mask[token], before, path[-1]))
         return torch.stack(path[::-1])
+
+
+class _ForwardBackward(torch.autograd.Function):
+    """Each text's log normaliser, and the marginals, as products of rescaled probabilities.
+
+    Autograd would build a labels x labels gradient at every token; here one product gives it.
+    """
+
+    @staticmethod
+    def forward(
+        context: Any,
+        emissions: Tensor,
+        start: Tensor,
+        transitions: Tensor,
+        end: Tensor,
+        barred: Tensor,
+        mask: Tensor,
+    ) -> tuple[Tensor, Tensor]:
+        peaks = emissions.amax(-1, keepdim=True)
+        # The floor keeps some legal label alive, and denormal numbers, which are slow, out.
+        emitted = (emissions - peaks).clamp_(min=-40).exp_()
+        moves = transitions.exp().masked_fill_(barred, 0)
+        real = mask[..., None]
+
+        # alpha[t] is P(label at t | tokens up to t). Past a text's end it stays as it was.
+        alpha, scales = torch.empty_like(emitted), torch.empty_like(peaks)
+        for token in range(len(emitted)):
+            weights = (alpha[token - 1] @ moves if token else start.exp()) * emitted[token]
+            scales[token] = weights.sum(-1, keepdim=True)
+            alpha[token] = torch.where(real[token], weights / scales[token], alpha[token - 1])
+        closing = alpha[-1] @ end.exp()
+        normaliser = closing.log() + ((peaks + scales.log())[..., 0] * mask).sum(0)
+
+        # Scaled so that alpha[t] * beta[t] is the marginal.
+        beta, arriving = torch.empty_like(emitted), emitted.div_(scales).mul_(real)
+        beta[-1] = end.exp() / closing[:, None]
+        for token in range(len(emitted) - 1, 0, -1):
+            arriving[token] *= beta[token]
+            beta[token - 1] = torch.where(real[token], arriving[token] @ moves.T, beta[token])
+        marginals = alpha * beta
+        context.save_for_backward(alpha, arriving, moves, marginals, real)
+        masked = marginals * real
+        context.mark_non_differentiable(masked)
+        return normaliser, masked
+
+    @staticmethod
+    def backward(context: Any, outer: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
+        alpha, arriving, moves, marginals, real = context.saved_tensors
+        marginals, leaving = marginals * outer[:, None], alpha[:-1] * outer[:, None]
+        with torch.autocast(moves.device.type, enabled=False):
+            transitions = (leaving.flatten(0, 1).T @ arriving[1:].flatten(0, 1)).mul_(moves)
+        return marginals * real, marginals[0].sum(0), transitions, marginals[-1].sum(0), None, None

@@ -5,7 +5,8 @@ import torch
 from torch.testing import assert_close
 from torchcrf import CRF
 
-from ece_baselines.crf import BioCrf
+from ece_baselines.crf import MAX_LABELS, BioCrf
+from ece_bench.errors import InputError
 from ece_bench.nn.layers import IMPOSSIBLE
 
 LABELS = 7
@@ -33,7 +34,19 @@ def test_likelihood_and_gradients_equal_the_librarys(crfs_and_emissions):
         return likelihood, torch.autograd.grad(likelihood, [emissions, *crf.parameters()])
 
     assert_close(results(ours), results(library), atol=1e-4, rtol=1e-4)
-    assert_close(ours.marginals(emissions, MASK).sum(-1), MASK.float(), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_marginals_are_the_gradient_of_the_librarys_normaliser(crfs_and_emissions, bfloat16):
+    ours, library, emissions = crfs_and_emissions
+    (expected,) = torch.autograd.grad(library._compute_normalizer(emissions, MASK).sum(), emissions)
+    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
+        assert_close(ours.marginals(emissions, MASK), expected, atol=1e-5, rtol=0)
+
+
+def test_too_many_labels_are_refused():
+    with pytest.raises(InputError, match="at most 2,000 combinations"):
+        BioCrf(MAX_LABELS + 2)
 
 
 def test_paths_equal_the_librarys(crfs_and_emissions):
