@@ -4,14 +4,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from ece_bench.hub import DEFAULT_ENCODERS
 from ece_bench.schema import Language
 from ece_bench.settings import Settings
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
-DEFAULT_ENCODERS: dict[Language, str] = {
-    "zh": "google-bert/bert-base-chinese",
-    "en": "google-bert/bert-base-cased",
-}
+DEFAULT_WINDOW = 256
 
 
 class EncoderSettings(Settings):
@@ -22,7 +20,7 @@ class EncoderSettings(Settings):
     name: str | None = None
     unit: Literal["character", "word"] | None = None
     # Longer texts are read in overlapping windows of this many tokens.
-    window: Annotated[int, Field(ge=8)] = 256
+    window: Annotated[int, Field(ge=8)] = DEFAULT_WINDOW
     # The rest shapes the small encoder. Layers count from the top: -1 is the last.
     layers: Annotated[tuple[int, ...], Field(min_length=1)] = (-1,)
     width: Annotated[int, Field(gt=0, multiple_of=8)] = 256

@@ -1,5 +1,6 @@
 """How many workers a machine takes, and which device and threads each one gets."""
 
+import logging
 import os
 import re
 import shutil
@@ -13,12 +14,14 @@ from typing import NamedTuple
 from loky import cpu_count
 
 from ece_bench.errors import InputError
+from ece_bench.hub import EncoderSize, encoder_size
+from ece_bench.profile import EncoderSettings
 
-# What one worker may need, in memory or on a card, by the kind of its encoder.
-WORKER_GB = {"finetuned": 8, "frozen": 3, "scratch": 1}
 MOST_WORKERS_A_CARD = 4
+# `init` raises with the reason when there is no card that torch can use.
 _LIST_GPUS = (
     "from torch import cuda\n"
+    "cuda.init()\n"
     "print(*(cuda.get_device_properties(i).total_memory for i in range(cuda.device_count())))"
 )
 
@@ -52,10 +55,14 @@ def find_gpus(device: str) -> dict[str, float]:
     # Asked in another process, so that the runner holds no memory on a card.
     asked = subprocess.run([sys.executable, "-Pc", _LIST_GPUS], capture_output=True, text=True)
     cards = {f"cuda:{i}": int(size) / 2**30 for i, size in enumerate(asked.stdout.split())}
+    reason = "" if cards else asked.stderr.strip().rpartition("\n")[2].split(": ", 1)[-1]
+    if device == "auto" and not cards:
+        logging.getLogger(__name__).warning(f"Using the CPU, as torch can use no GPU. {reason}")
     if device == "auto" or (device == "cuda" and cards):
         return cards
     if not set(device.split(",")) <= set(cards):
-        raise InputError(f"--device {device}: torch finds {', '.join(cards) or 'no GPU'} here.")
+        found = ", ".join(cards) or "no GPU"
+        raise InputError(f"--device {device}: torch finds {found} here. {reason}".strip())
     return {name: cards[name] for name in device.split(",")}
 
 
@@ -65,8 +72,22 @@ def one_device(device: str) -> str:
     return next(iter(find_gpus(device)), "cpu")
 
 
+def worker_gb(encoder: EncoderSettings) -> float:
+    """What one worker may need, in memory or on a card. docs/running.md has the measured peaks."""
+    if encoder.kind == "scratch":
+        return 1
+    size, base = encoder_size(str(encoder.name)), EncoderSize()
+    weights = 4 * size.parameters / 2**30
+    if encoder.kind == "frozen":
+        return 3.5 + weights
+    # Weights, gradients, two moments, the best epoch's copy and the one being saved.
+    activations = 5.5 * (size.layers * size.width) / (base.layers * base.width)
+    return 6 * weights + activations
+
+
 def assign_slots(
     kind: str,
+    budget: float,
     *,
     cores: int,
     memory: float,
@@ -74,19 +95,18 @@ def assign_slots(
     jobs: int | None = None,
     threads: int | None = None,
 ) -> Sequence[Slot]:
-    """One slot for each worker.
+    """One slot for each worker that needs `budget` GB.
 
     Float sums depend on the thread count, so it follows from the machine and the profile alone,
     never from `jobs` or the cells that are left.
     """
-    fitting = max(1, min(cores, int(memory // WORKER_GB[kind])))
+    fitting = max(1, min(cores, int(memory // budget)))
     if threads is None:
         # Only fine-tuning gains from the cores that memory leaves idle.
         threads = cores // fitting if kind == "finetuned" and not gpus else 1
     most = max(1, min(fitting, cores // threads))
     room = {
-        card: min(MOST_WORKERS_A_CARD, max(1, int(size // WORKER_GB[kind])))
-        for card, size in gpus.items()
+        card: min(MOST_WORKERS_A_CARD, max(1, int(size // budget))) for card, size in gpus.items()
     }
     turns = range(MOST_WORKERS_A_CARD)
     devices = [card for turn in turns for card in room if turn < room[card]] or ["cpu"] * most

@@ -1,12 +1,12 @@
 """Run an experiment: only what is missing, here or on Slurm."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ece_bench.errors import InputError
-from ece_bench.profile import DEFAULT_ENCODERS
 from ece_bench.runner import resources
 from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.committed import announce_done
@@ -16,7 +16,6 @@ from ece_bench.runner.local import run_locally
 from ece_bench.runner.plan import Plan, plan_experiment
 from ece_bench.runner.store import StoredCell, folder_name, read_cell
 from ece_bench.runner.twins import copy_twins
-from ece_bench.schema import Language
 
 
 @dataclass(frozen=True)
@@ -67,18 +66,23 @@ def run_experiment(
                 display=display,
             )
     elif cells:
-        slots = resources.assign_slots(
-            cells[0].profile.encoder.kind,
-            cores=resources.usable_cores(),
-            memory=resources.memory_gb(),
-            gpus=resources.find_gpus(device),
-            jobs=jobs and min(jobs, len(cells)),
-            threads=threads,
-        )[: len(cells)]
-        devices = ", ".join(dict.fromkeys(slot.device for slot in slots))
-        log(f"Cells to run: {len(cells)}, {len(slots)} at a time, on {devices}.")
+        gpus, by_encoder = resources.find_gpus(device), defaultdict(list)
+        for cell in cells:
+            by_encoder[cell.profile.encoder].append(cell)
         with Display(len(cells)) as display:
-            failures = run_locally(cells, slots, display)
+            for encoder, group in by_encoder.items():
+                slots = resources.assign_slots(
+                    encoder.kind,
+                    resources.worker_gb(encoder),
+                    cores=resources.usable_cores(),
+                    memory=resources.memory_gb(),
+                    gpus=gpus,
+                    jobs=jobs and min(jobs, len(group)),
+                    threads=threads,
+                )[: len(group)]
+                devices = ", ".join(dict.fromkeys(slot.device for slot in slots))
+                log(f"Cells to run: {len(group)}, {len(slots)} at a time, on {devices}.")
+                failures |= run_locally(group, slots, display)
     finished = [_stored(cell) for cell in plan.cells if cell_status(cell).state == "done"]
     return RunResult(plan.folder, finished, failures)
 
@@ -90,15 +94,6 @@ def announce(plan: Plan) -> None:
     if plan.folder.name != folder_name(name):
         plain = plan.folder.with_name(folder_name(name))
         log(f"{plain} is for another dataset's cells, so these go to {plan.folder}.")
-    for encoder in sorted({cell.profile.encoder.name or "" for cell in plan.cells}):
-        if _suits_other_language(encoder, data.language):
-            log(f"Warning: {encoder} was not made for the language of {data.name}'s texts.")
-
-
-def _suits_other_language(encoder: str, language: Language) -> bool:
-    """Told from the name alone, since the runner loads no vocabulary."""
-    name = Path(encoder).name.lower()
-    return "chinese" in name if language == "en" else name == Path(DEFAULT_ENCODERS["en"]).name
 
 
 def _stored(cell: Cell) -> StoredCell:

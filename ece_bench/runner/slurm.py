@@ -11,14 +11,16 @@ from ece_bench.errors import InputError
 from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.display import Display, log
 from ece_bench.runner.process import Outcome, Worker, record_failure
-from ece_bench.runner.resources import WORKER_GB, Slot, one_device
+from ece_bench.runner.resources import Slot, one_device, worker_gb
+from ece_bench.runner.sbatch import sbatch_options
 
 try:
     import submitit
 except ImportError:
     raise InputError("--slurm needs submitit: pip install 'ece-bench[slurm]'") from None
 
-DEFAULT_MINUTES = 240
+# A job that runs out of time resumes in a new one, this many times at most.
+MAX_REQUEUES = 20
 LONGEST_POLL_SECONDS = 30
 
 
@@ -54,18 +56,13 @@ def run_on_slurm(
         raise InputError("--slurm: there is no sbatch on this machine.")
     if ":" in device:
         raise InputError("--slurm chooses the card itself: pass --device cuda.")
-    sbatch = {
-        "time": DEFAULT_MINUTES,
-        "mem": f"{WORKER_GB[cells[0].profile.encoder.kind] + 1}G",
-        **({"gres": "gpu:1"} if device == "cuda" else {}),
-        **{key.replace("_", "-"): value for key, value in options.items()},
-    }
+    budget = max(map(worker_gb, {cell.profile.encoder for cell in cells}))
+    sbatch = sbatch_options(options, memory_gb=budget + 1, threads=threads, gpu=device == "cuda")
     logs = folder / ".slurm"
-    executor = submitit.SlurmExecutor(logs)
+    executor = submitit.SlurmExecutor(logs, max_num_timeout=MAX_REQUEUES)
     executor.update_parameters(
         job_name="ece-bench",
         time=sbatch.pop("time"),
-        cpus_per_task=sbatch.pop("cpus-per-task", threads),
         array_parallelism=jobs or len(cells),
         stderr_to_stdout=True,
         additional_parameters=sbatch,

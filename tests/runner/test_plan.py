@@ -120,22 +120,3 @@ def test_mistakes_in_a_file_name_their_line(bench, cli, last_line, message):
     stderr = cli(*bench.arguments()).stderr
     assert "trial.yaml, line 4: " in stderr
     assert message in stderr
-
-
-@pytest.mark.parametrize(
-    ("text", "encoder", "warned"),
-    [
-        ("Rain fell", "hfl/chinese-macbert-base", True),
-        ("Rain fell", "roberta-base", False),
-        ("下雨了", "bert-base-cased", True),
-        ("下雨了", "hfl/chinese-macbert-base", False),
-    ],
-)
-def test_an_encoder_of_another_language_is_named(cli, tmp_path, text, encoder, warned):
-    pairs = [{"cause": {"type": "rain"}, "effect": {"type": "flood"}}]
-    records = [{"id": n, "text": f"{text} {n}", "pairs": pairs} for n in range(30)]
-    (tmp_path / "data.json").write_text(json.dumps(records))
-    options = ["--dataset", tmp_path / "data.json", "--set", f"encoder.name={encoder}"]
-    result = cli("run", "table1", "--models", "linear", *options, "--out", tmp_path, "--dry-run")
-    assert result.returncode == 0
-    assert (f"Warning: {encoder} was not made for" in result.stderr) == warned

@@ -20,7 +20,8 @@ pytestmark = [
 def test_jobs_give_the_local_predictions_and_report_crashes(bench, undisturbed, cli):
     crash = {"name": "crash", "adapter": GUESSER, "settings": {"fault": "raise"}}
     bench.write_experiment(models=[GUESSER, crash], seeds=2)
-    result = cli(*bench.arguments("--slurm", "--jobs", 1, "--sbatch", "partition=main"))
+    options = [f"--sbatch={o}" for o in ("partition=main", "mem-per-cpu=2G", "time=10:00:00")]
+    result = cli(*bench.arguments("--slurm", "--jobs", 1, *options))
     assert result.returncode == 1
     assert "crash seed 1: ValueError: no good" in result.stderr
     for seed in (0, 1):
