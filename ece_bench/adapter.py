@@ -92,6 +92,9 @@ class BaseAdapter:
     Config: ClassVar[type[Settings]] = Settings
     # Raise it when a change moves the model's results: stored cells then count as out of date.
     version: ClassVar[str] = "1"
+    # Raise it when `load` can no longer read what `save` used to write: older checkpoints are
+    # then refused.
+    weights_version: ClassVar[str] = "1"
 
     def __init__(self, config: Any, context: Context) -> None:
         self.config = config

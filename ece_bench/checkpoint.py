@@ -16,7 +16,7 @@ from ece_bench.runner.record import CHECKPOINT_FOLDER
 from ece_bench.schema import Labels, Language
 from ece_bench.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST_FILE = "checkpoint.json"
 
 
@@ -25,6 +25,8 @@ class Manifest(Settings):
     adapter: str
     adapter_class: str
     adapter_version: str
+    # Format 1 did not store it.
+    weights_version: str = "1"
     settings: dict[str, Any]
     profile: Profile
     labels: Labels
@@ -61,6 +63,7 @@ def save_checkpoint(
             adapter=entry.identity,
             adapter_class=entry.cls.__name__,
             adapter_version=declared_version(entry.cls),
+            weights_version=entry.weights_version,
             settings=entry.configure(settings).model_dump(mode="json"),
             profile=context.profile,
             labels=context.labels,
@@ -106,7 +109,8 @@ def load_checkpoint(
             raise InputError(f"{folder}: damaged checkpoint: {name} is missing.")
         if _sha256(folder / name) != digest:
             raise InputError(f"{folder}: damaged checkpoint: {name} does not match its checksum.")
-    model = _entry_for(manifest, adapter, folder).build(manifest.settings, manifest.context(device))
+    entry = _entry_for(manifest, adapter, folder)
+    model = entry.build(entry.complete_stored(manifest.settings), manifest.context(device))
     if not isinstance(model, Persistent):
         raise InputError(f"Model {adapter or manifest.adapter!r} has no save and load.")
     model.load(folder)
@@ -129,7 +133,16 @@ def read_manifest(folder: str | Path) -> Manifest:
         raise InputError(f"{damaged}: its labels or settings do not match their checksum.")
     if any(Path(name).is_absolute() or ".." in Path(name).parts for name in manifest.files):
         raise InputError(f"{damaged}: it lists a file outside its folder.")
-    return manifest
+    return _from_format_1(manifest) if manifest.format_version == 1 else manifest
+
+
+def _from_format_1(manifest: Manifest) -> Manifest:
+    """Those models read at most 256 tokens at once through a pretrained encoder."""
+    encoder = manifest.profile.encoder
+    if encoder.kind != "scratch":
+        encoder = encoder.model_copy(update={"window": min(encoder.window, 256)})
+    profile = manifest.profile.model_copy(update={"encoder": encoder})
+    return manifest.model_copy(update={"profile": profile})
 
 
 def _locate(folder: Path) -> Path:
@@ -152,10 +165,10 @@ def _entry_for(manifest: Manifest, adapter: str | type | None, folder: Path) -> 
     entry = load_model(adapter or manifest.adapter)
     if adapter and entry.cls.__name__ != manifest.adapter_class:
         raise InputError(f"{made_by}, not by {adapter!r}.")
-    if declared_version(entry.cls) != manifest.adapter_version:
+    if entry.weights_version != manifest.weights_version:
         raise InputError(
-            f"{made_by} version {manifest.adapter_version}, and the code is at version "
-            f"{declared_version(entry.cls)}. Train it again."
+            f"{made_by} with weights of version {manifest.weights_version}, and the code reads "
+            f"version {entry.weights_version}. Train it again."
         )
     return entry
 

@@ -35,6 +35,15 @@ class ModelEntry:
         """The model's typed config; unknown keys are errors."""
         return getattr(self.cls, "Config", Settings).parse(values, f"Settings of {self.name}")
 
+    def complete_stored(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Stored settings, with the former value of each setting that was added since."""
+        return getattr(self.cls, "Config", Settings).former_values | values
+
+    @property
+    def weights_version(self) -> str:
+        """The version of the files that the adapter's `save` writes."""
+        return str(getattr(self.cls, "weights_version", "1"))
+
     def build(self, values: dict[str, Any], context: Context) -> Adapter:
         config = self.configure(values)
         return self.cls(config, context) if _has_constructor(self.cls) else self.cls()

@@ -1,6 +1,6 @@
 """Typed settings, in which a mistyped key is an error with a suggestion."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -9,6 +9,10 @@ from ece_bench.errors import InputError, unknown_name
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    # For each setting that was added with a new behaviour as its default, the value that gives
+    # the old behaviour. A stored cell or checkpoint that lacks the setting is read with it.
+    former_values: ClassVar[dict[str, Any]] = {}
 
     @model_validator(mode="before")
     @classmethod

@@ -34,7 +34,7 @@ def test_code_that_a_checkpoint_names_is_not_imported(tmp_path, monkeypatch):
     ("file", "old", "new", "message"),
     [
         ("rule.txt", "weights", "weighty", "rule.txt does not match"),
-        (MANIFEST_FILE, '"format_version": 1', '"format_version": 2', "newer"),
+        (MANIFEST_FILE, '"format_version": 2', '"format_version": 3', "newer"),
         (MANIFEST_FILE, "}", "", "not valid JSON"),
         (MANIFEST_FILE, "市场价格提升", "市场价格下降", "do not match their checksum"),
         (MANIFEST_FILE, '"zh"', "3", "damaged checkpoint: language"),
@@ -51,7 +51,9 @@ def test_other_code_and_missing_files_are_refused(folder, monkeypatch):
     with pytest.raises(InputError, match="not by 'linear'"):
         load_checkpoint(folder, adapter="linear")
     monkeypatch.setattr(Rule, "version", "2")
-    with pytest.raises(InputError, match="code is at version 2"):
+    assert load_checkpoint(folder, adapter=SPEC).weights == "weights"
+    monkeypatch.setattr(Rule, "weights_version", "2")
+    with pytest.raises(InputError, match="code reads version 2"):
         load_checkpoint(folder, adapter=SPEC)
     (folder / "rule.txt").unlink()
     with pytest.raises(InputError, match="is missing"):

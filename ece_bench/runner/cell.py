@@ -84,7 +84,8 @@ def differences(cell: Cell, record: RunRecord) -> list[str]:
     if not changes and settings != wanted.settings:
         # Read through today's classes, so that a field added with a default voids nothing.
         with suppress(InputError):
-            settings = load_model(cell.adapter).configure(settings).model_dump(mode="json")
+            entry = load_model(cell.adapter)
+            settings = entry.configure(entry.complete_stored(settings)).model_dump(mode="json")
     return [
         *changes,
         *_changes("settings", without_paths(settings), wanted.settings),

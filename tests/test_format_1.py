@@ -1,0 +1,52 @@
+"""What release 0.1.0 stored still opens.
+
+`fixtures/format-1.tar.xz` was written by that release: a small checkpoint of each model, with
+repeating weights so that it packs well, and two cells of a user's adapter.
+"""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from ece_bench.checkpoint import load_checkpoint
+from ece_bench.errors import InputError
+from ece_bench.extraction import Extractor
+from ece_bench.nn import Batch
+from ece_bench.registry import model_names
+from tests.neural import sample
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("format-1")
+    with tarfile.open(Path(__file__).with_name("fixtures") / "format-1.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.mark.parametrize("name", model_names())
+def test_a_checkpoint_computes_what_it_did(stored, name):
+    """The figure is the loss on eight texts or, for `linear`, the sum of its confidences."""
+    model, texts = load_checkpoint(stored / "checkpoints" / name), sample().dev[:8]
+    predicted = model.predict(texts)
+    if name == "linear":
+        figure = sum(pair.score for pairs in predicted for pair in pairs)
+    else:
+        figure = model.members[0].eval().loss(Batch(model.training_instances(texts), "cpu")).item()
+    expected = json.loads((stored / "checkpoints" / "expected.json").read_text())
+    assert len(predicted) == len(texts)
+    assert figure == pytest.approx(expected[name], rel=1e-4)
+
+
+def test_the_shipped_checkpoint_loads_and_extracts():
+    try:
+        extractor = Extractor.load()
+    except InputError as error:
+        if "With no network" not in str(error):
+            raise
+        pytest.skip("needs BERT, which could not be downloaded")
+    best = extractor.extract("铁矿石供应减少导致钢材价格上涨")[0]
+    assert best.types == ("供给减少", "市场价格提升")
+    assert [[a.text for a in event.arguments] for event in best.events] == [["铁矿石"], ["钢材"]]
