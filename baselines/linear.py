@@ -21,7 +21,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 
 from ece_bench.adapter import BaseAdapter, FitSummary
-from ece_bench.metrics import METRICS, count_texts, precision_recall_f1
+from ece_bench.metrics.thresholds import tune_thresholds
 from ece_bench.schema import CAUSE, EFFECT, SIDES, Argument, CausalPair, Event, Example, Text
 from ece_bench.settings import Settings
 
@@ -46,6 +46,7 @@ class LinearConfig(Settings):
 
 class Linear(BaseAdapter):
     Config = LinearConfig
+    version = "2"
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         types = self.context.labels.types
@@ -186,20 +187,14 @@ class Linear(BaseAdapter):
         return tuple(found.values())
 
     def _best_thresholds(self, dev: Sequence[Example]) -> dict[str, float]:
-        """One threshold after the other, from the profile's grid; a tie goes to the higher."""
         texts = [example.text for example in dev]
         scored = list(zip(texts, self._probabilities(texts), strict=True))
-
-        def dev_f1(thresholds: dict[str, float]) -> float:
-            predicted = [self._decode(text, p, **thresholds) for text, p in scored]
-            counts = count_texts([example.pairs for example in dev], predicted)
-            return precision_recall_f1(counts.sum(axis=0))[METRICS.index("ece"), 2]
-
-        grid = sorted(self.context.profile.training.thresholds, reverse=True)
-        best = dict.fromkeys(("argument", "pair"), grid[len(grid) // 4])
-        for name in tuple(best):
-            best = max((best | {name: value} for value in grid), key=dev_f1)
-        return best
+        return tune_thresholds(
+            lambda thresholds: [self._decode(text, p, **thresholds) for text, p in scored],
+            dev,
+            ("argument", "pair"),
+            self.context.profile.training.thresholds,
+        )[1]
 
 
 def _ngrams(words: list[str]) -> Iterator[str]:

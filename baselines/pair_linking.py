@@ -1,66 +1,63 @@
 """Pair-linking (after TPLinker, Wang et al., 2020): type links, then token-pair links."""
 
 import math
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 import torch
-from pydantic import PositiveInt
+from pydantic import PositiveFloat
 from torch import Tensor, nn
 
 from ece_bench.nn import Batch, Instance, SchemeAdapter, Span, Task, TokenPair
+from ece_bench.nn.encoder import Encoded
 from ece_bench.nn.heads import ConditionalLayerNorm, logit
 from ece_bench.nn.instances import one_pair_per_types
 from ece_bench.nn.layers import IMPOSSIBLE
 from ece_bench.nn.losses import sparse_cross_entropy
 
-from .type_pair_first import PairRows, Sides, TypePairNetwork, side_role_spans
+from .type_pair_first import Link, PairRows, Sides, TypePairNetwork, side_role_spans
 from .type_prior import TypePriorConfig
 
 # The last two channels; before them come the head-to-tail links of each side and role.
 HEAD_TO_HEAD, TAIL_TO_TAIL = -2, -1
+RANK = 32
 
 
 class PairLinkingConfig(TypePriorConfig):
-    # Of the bilinear form that scores token pairs.
-    rank: PositiveInt = 32
+    # The weight of the loss on type links, beside that on token links.
+    type_link_weight: PositiveFloat = 1.0
 
 
 class TokenPairTable(nn.Module):
     """Scores every pair of tokens by a low-rank bilinear form, so that no
     tokens x tokens x width tensor is built."""
 
-    def __init__(
-        self, width: int, channels: int, rank: int, longest: int, base_rate: float
-    ) -> None:
+    def __init__(self, width: int, channels: int, longest: int, base_rate: float) -> None:
         super().__init__()
-        self.rank = rank
         self.channels = channels
         self.longest = longest
-        self.vectors = nn.Linear(width, 2 * channels * rank)
+        self.vectors = nn.Linear(width, 2 * channels * RANK)
         self.by_length = nn.Parameter(torch.full((channels - 2, 1, longest), logit(base_rate)))
         self.across = logit(base_rate / 8)
 
     def forward(self, tokens: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Head-to-tail logits [pairs, side-roles, head, length - 1], and head-to-head and
         tail-to-tail logits [pairs, 2, cause token, effect token]."""
-        vectors = self.vectors(tokens).unflatten(-1, (2 * self.channels, self.rank)).transpose(1, 2)
+        vectors = self.vectors(tokens).unflatten(-1, (2 * self.channels, RANK)).transpose(1, 2)
         left, right = vectors.chunk(2, 1)
         table = left @ right.transpose(2, 3)
-        table = (
-            table
-            + torch.where(mask[:, :, None] & mask[:, None], 0, IMPOSSIBLE * self.rank)[:, None]
-        )
+        table = table + torch.where(mask[:, :, None] & mask[:, None], 0, IMPOSSIBLE * RANK)[:, None]
         within, across = table.split([self.channels - 2, 2], 1)
         # Only the band on and above the diagonal can be a span.
         length = mask.shape[1]
         tails = torch.arange(length, device=mask.device)[:, None]
         tails = tails + torch.arange(self.longest, device=mask.device)
         band = within.gather(-1, tails.clamp(max=length - 1).expand(*within.shape[:2], -1, -1))
-        band = (band.float() / math.sqrt(self.rank) + self.by_length).masked_fill(
+        band = (band.float() / math.sqrt(RANK) + self.by_length).masked_fill(
             tails >= length, IMPOSSIBLE
         )
-        return band, across.float() / math.sqrt(self.rank) + self.across
+        return band, across.float() / math.sqrt(RANK) + self.across
 
 
 def linked_arguments(spans: Sides, links: np.ndarray) -> Sides:
@@ -95,8 +92,11 @@ class PairLinkingNetwork(TypePairNetwork):
         self.fusion = ConditionalLayerNorm(width, 2 * width)
         base_rate = statistics.arguments_per_token / (2 * task.roles * statistics.longest_span)
         self.token_links = TokenPairTable(
-            width, 2 * task.roles + 2, config.rank, statistics.longest_span, base_rate
+            width, 2 * task.roles + 2, statistics.longest_span, base_rate
         )
+
+    def link_loss(self, encoded: Encoded, links: Sequence[Link], batch: Batch) -> Tensor:
+        return self.config.type_link_weight * super().link_loss(encoded, links, batch)
 
     def argument_loss(self, rows: PairRows, batch: Batch) -> Tensor:
         within, across = self.token_links(self.fusion(rows.tokens, rows.condition), rows.mask)

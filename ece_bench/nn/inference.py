@@ -1,21 +1,19 @@
 """Running trained networks over texts, and picking their thresholds on dev."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
 
-from ece_bench.metrics import count_texts, summarise
+from ece_bench.metrics.thresholds import Decode
 from ece_bench.nn.backbone import Backbone
 from ece_bench.nn.batching import INFERENCE_STEP, Batch, inference_order
 from ece_bench.nn.instances import Instance
 from ece_bench.nn.network import Network, Thresholds
 from ece_bench.nn.precision import autocast
-from ece_bench.schema import CausalPair, Example
+from ece_bench.schema import CausalPair
 
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 8192
-Decode = Callable[[Thresholds], list[list[CausalPair]]]
 
 
 def inference_batches(
@@ -64,21 +62,3 @@ class Reader:
             for numbers, batch in inference_batches(self.instances, network, device):
                 found.update(zip(numbers, network.candidates(batch), strict=True))
         return [found[number] for number in range(len(self.instances))]
-
-
-def tune_thresholds(
-    decode: Decode, gold: Sequence[Example], names: Sequence[str], grid: Sequence[float]
-) -> tuple[float, dict[str, float]]:
-    """The best strict ECE F1 and its thresholds: all at one value first, then each on its own."""
-
-    @cache
-    def merit(values: tuple[float, ...]) -> tuple[float, float, float]:
-        predicted = decode(dict(zip(names, values, strict=True)))
-        scores = summarise(count_texts([example.pairs for example in gold], predicted))
-        # Ties go to the better type pairs, then to the thresholds nearest one half.
-        return scores["ece"]["f1"], scores["cet"]["f1"], -sum(abs(v - 0.5) for v in values)
-
-    best = max(((value,) * len(names) for value in grid), key=merit)
-    for place in range(len(names)):
-        best = max(((*best[:place], value, *best[place + 1 :]) for value in grid), key=merit)
-    return merit(best)[0], dict(zip(names, best, strict=True))
