@@ -33,11 +33,16 @@ def untrained(model, settings=None, texts=4, **options):
     """A network with no weight left at a special starting value, and a batch for it."""
     adapter = build(model, settings, **options)
     instances = adapter.training_instances(sample().train[:40])
+    torch.manual_seed(0)
     network = adapter.new_network(TrainingStatistics.of(instances, *adapter.label_counts)).eval()
     with torch.no_grad():
         for weight in network.parameters():
             weight += 0.05 * torch.randn_like(weight)
     return network, Batch([i for i in instances if i.pairs][:texts], "cpu")
+
+
+def weights(adapter):
+    return torch.cat([w.flatten() for member in adapter.members for w in member.parameters()])
 
 
 def ece_f1(examples, predicted, scorer="strict"):

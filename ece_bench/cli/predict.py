@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from ece_bench.cli.terminal import printable, progress_bar, stderr
 from ece_bench.errors import InputError
+from ece_bench.memory import keep_few_kernels, keep_freed_memory
 from ece_bench.schema import Text
 
 
@@ -39,6 +40,8 @@ def command(
     if as_json and as_csv:
         raise InputError("Give --json or --csv, not both.")
     texts = _texts(file, text)
+    keep_freed_memory()
+    keep_few_kernels()
     extractor = Extractor.load(model, device=device, adapter=adapter)
     if (as_json or as_csv) and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")

@@ -17,6 +17,7 @@ from ece_bench.data import load_dataset
 from ece_bench.data.dataset import Dataset
 from ece_bench.extraction.extractor import Extractor
 from ece_bench.extraction.negatives import held_out_statements, with_negatives
+from ece_bench.memory import keep_freed_memory
 from ece_bench.metrics import count_texts, summarise
 from ece_bench.paths import cache_dir
 from ece_bench.registry import load_model
@@ -100,6 +101,7 @@ def command(
     device: str = "cpu",
 ) -> None:
     """Train the model that `ece-bench predict` uses by default, and measure it."""
+    keep_freed_memory()
     with progress_bar() as progress:
         measures = remake(
             out,

@@ -1,20 +1,21 @@
 """The adapter that gives a Network training, selection on dev, prediction and checkpoints."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
+import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import nn
 
 from ece_bench.adapter import BaseAdapter, FitSummary
 from ece_bench.errors import InputError
+from ece_bench.metrics.thresholds import tune_thresholds
 from ece_bench.nn.backbone import Backbone
-from ece_bench.nn.inference import Reader, tune_thresholds
+from ece_bench.nn.inference import Reader
 from ece_bench.nn.instances import Instance, TokenPair
-from ece_bench.nn.memory import keep_few_kernels
 from ece_bench.nn.network import Network
 from ece_bench.nn.task import Task, TrainingStatistics
 from ece_bench.nn.training import seed_torch, train_network
@@ -47,7 +48,8 @@ class NeuralAdapter(BaseAdapter):
         """Types and roles. Data without arguments gets one unused role, so no layer is empty."""
         return len(self.context.labels.types), max(len(self.context.labels.roles), 1)
 
-    def training_instances(self, examples: Iterable[Example]) -> list[Instance]:
+    def training_instances(self, examples: Sequence[Example]) -> list[Instance]:
+        self.backbone.check_can_read([example.text for example in examples])
         aligner = self.backbone.aligner
         instances = [w for e in examples for w in aligner.instances(e.text, e.pairs)]
         if not any(instance.pairs for instance in instances):
@@ -55,8 +57,7 @@ class NeuralAdapter(BaseAdapter):
         self.backbone.add_features(instances)
         return instances
 
-    def new_network(self, statistics: TrainingStatistics, member: int = 0) -> Network:
-        seed_torch(self.context.seed, member, 0)
+    def new_network(self, statistics: TrainingStatistics) -> Network:
         floor = min(self.context.profile.training.thresholds) / 2
         most_pairs = statistics.most_pairs + SPARE_PAIRS
         task = Task(*self.label_counts, statistics, floor, most_pairs, self.backbone.encoder)
@@ -74,7 +75,8 @@ class NeuralAdapter(BaseAdapter):
 
         self.members, runs = [], []
         for member in range(settings.members):
-            network = self.new_network(statistics, member)
+            seed_torch(self.context.seed, member, 0)
+            network = self.new_network(statistics)
             network.encoder.calibrate(instances)
             runs.append(
                 train_network(network, instances, lambda n: tune([n])[0], self.context, member)
@@ -113,8 +115,9 @@ class NeuralAdapter(BaseAdapter):
         )
         (folder / STATE_FILE).write_text(stored.model_dump_json(), encoding="utf-8")
 
+    # Building a network draws random numbers, which must not move the caller's generator.
+    @torch.random.fork_rng(devices=[])
     def load(self, folder: Path) -> None:
-        keep_few_kernels()
         stored = _Stored.model_validate_json((folder / STATE_FILE).read_bytes())
         if stored.encoder != self.backbone.identity:
             raise InputError(

@@ -4,22 +4,26 @@ import time
 from collections.abc import Sequence
 
 from ece_bench.adapter import Context
+from ece_bench.errors import InputError
 from ece_bench.nn.alignment import Aligner
 from ece_bench.nn.encoder import Encoder, Needs
 from ece_bench.nn.feature_cache import cached_features
 from ece_bench.nn.finetuned_encoder import FinetunedEncoder
 from ece_bench.nn.frozen import FrozenEncoder
 from ece_bench.nn.instances import Instance
-from ece_bench.nn.memory import keep_freed_memory
 from ece_bench.nn.precision import compute_dtype
 from ece_bench.nn.pretrained import Pretrained
 from ece_bench.nn.small_encoder import SmallEncoder
-from ece_bench.nn.tokens import hashed_tokenizer, pretrained_tokenizer
+from ece_bench.nn.tokens import hashed_tokenizer, pretrained_tokenizer, unknown_share
+from ece_bench.profile import DEFAULT_WINDOW
+
+# The vocabulary is checked on about this many training texts.
+VOCABULARY_SAMPLE = 500
+MAX_UNKNOWN_SHARE = 0.2
 
 
 class Backbone:
     def __init__(self, context: Context) -> None:
-        keep_freed_memory()
         self.context = context
         self.settings = settings = context.profile.encoder
         self.dtype = compute_dtype(context.profile.training.precision, context.device)
@@ -30,8 +34,10 @@ class Backbone:
         if settings.kind != "scratch":
             self.pretrained = Pretrained(str(settings.name))
             tokenize = pretrained_tokenizer(self.pretrained.tokenizer, settings.unit)
-            # The other half is left for a prefix of type names.
-            window = min(window, self.pretrained.positions // 2)
+            # Besides the text, a frozen encoder reads [CLS] and [SEP]. A fine-tuned one keeps
+            # half of its positions for a prefix of type names.
+            positions = self.pretrained.positions
+            window = min(window, positions - 2 if settings.kind == "frozen" else positions // 2)
             if settings.kind == "frozen":
                 self.frozen = FrozenEncoder(
                     self.pretrained, settings.layers, self.dtype, context.device
@@ -47,6 +53,25 @@ class Backbone:
         if self.frozen:
             identity["weights"] = self.frozen.weights_digest
         return identity
+
+    def check_can_read(self, texts: Sequence[str]) -> None:
+        """Refuse to train with a window or a vocabulary that the encoder does not have."""
+        if not self.pretrained:
+            return
+        name, wanted = self.pretrained.name, self.settings.window
+        if wanted not in (self.aligner.window, DEFAULT_WINDOW):
+            raise InputError(
+                f"encoder.window is {wanted:,}, but {name} has {self.pretrained.positions:,} "
+                f"positions, which leaves room for {self.aligner.window:,} tokens of text."
+            )
+        sample = texts[:: max(len(texts) // VOCABULARY_SAMPLE, 1)]
+        unknown = unknown_share(self.pretrained.tokenizer, self.settings.unit, sample)
+        if unknown > MAX_UNKNOWN_SHARE:
+            raise InputError(
+                f"The vocabulary of {name} has no token for {unknown:.0%} of the training texts' "
+                "characters. Name an encoder made for their language, such as "
+                "--set encoder.name=google-bert/bert-base-multilingual-cased."
+            )
 
     def encoder(self, needs: Needs) -> Encoder:
         names = [self.aligner.tokenize(name).ids for name in self.context.labels.types]

@@ -31,6 +31,7 @@ class FinetunedEncoder(Encoder):
         self.width = pretrained.config.hidden_size
         self.separator = pretrained.tokenizer.sep_token_id
         self.has_segments = needs.types and getattr(pretrained.config, "type_vocab_size", 1) > 1
+        self.first_position = pretrained.first_position
         self.prefix_positions = pretrained.positions - padded(window, INFERENCE_STEP) - 1
 
         prefix, places = [pretrained.tokenizer.cls_token_id], []
@@ -62,7 +63,8 @@ class FinetunedEncoder(Encoder):
             marked = (marks @ self.marks).expand(-1, mask.shape[1], -1) * mask[..., None]
             vectors = vectors + functional.pad(marked, (0, 0, before, 1))
         places = torch.arange(ids.shape[1], device=ids.device).expand_as(ids)
-        inputs = {"attention_mask": functional.pad(mask, (before + 1, 0), value=True)}
+        # An integer mask, as tokenizers give: DeBERTa fails on a boolean one.
+        inputs = {"attention_mask": functional.pad(mask, (before + 1, 0), value=True).long()}
         if self.has_segments:
             inputs["token_type_ids"] = (places >= before).long()
         if before > self.prefix_positions:
@@ -73,9 +75,8 @@ class FinetunedEncoder(Encoder):
     def _folded(self, places: Tensor) -> Tensor:
         """Positions for a prefix too long for the encoder: it wraps round, and no type is lost."""
         before, room = len(self.prefix), self.prefix_positions
-        # RoBERTa counts positions from after its padding index.
-        origin = getattr(self.model.embeddings, "padding_idx", -1) + 1
-        return origin + torch.where(places < before, places % room, places - before + room)
+        folded = torch.where(places < before, places % room, places - before + room)
+        return self.first_position + folded
 
     def _marker_ids(self, tokenizer: Any, count: int) -> list[int]:
         """`[unused1]` onwards, then new rows of the embedding table."""
@@ -95,7 +96,7 @@ class FinetunedEncoder(Encoder):
         rows = [torch.tensor([opening, *name[:32], self.separator]) for name in names]
         ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1)
         mask = ids >= 0
-        states = self.model(ids.clamp(min=0), attention_mask=mask).last_hidden_state
+        states = self.model(ids.clamp(min=0), attention_mask=mask.long()).last_hidden_state
         readings = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         # Centred and scaled, so that they differ from each other as much as embeddings do.
         table = self.model.get_input_embeddings().weight

@@ -67,7 +67,7 @@ class FrozenEncoder:
             rows = [[opening, *texts[n], closing] + [-1] * (length - lengths[n]) for n in numbers]
             ids = torch.tensor(rows, device=self.device)
             states = self._model(
-                ids.clamp(min=0), attention_mask=ids >= 0, output_hidden_states=True
+                ids.clamp(min=0), attention_mask=(ids >= 0).long(), output_hidden_states=True
             ).hidden_states
             summed = torch.stack([states[layer] for layer in self.layers]).float().sum(0)
             normalised = functional.layer_norm(summed, summed.shape[-1:]).half().cpu().numpy()

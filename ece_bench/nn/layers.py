@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
+from ece_bench.nn.precision import has_native_bfloat16
+
 # Far enough below any logit to vanish in a softmax, and finite so that gradients stay so.
 IMPOSSIBLE = -1e4
 # Larger attention scores are computed again for the gradient, rather than kept for every layer.
@@ -54,9 +56,11 @@ class BiLSTM(nn.Module):
             return _Involution.apply(steps.flatten(0, 1), order).view(steps.shape)
 
         steps = vectors.transpose(0, 1).contiguous()
-        # Under any autocast cuDNN may take float16, whose gradients underflow unless scaled.
-        with torch.autocast("cuda", enabled=False) if steps.is_cuda else nullcontext():
-            steps = steps.float() if steps.is_cuda else steps
+        # Under any autocast cuDNN may take float16, whose gradients underflow unless scaled, and
+        # a CPU without native bfloat16 has no such LSTM kernel.
+        in_float32 = steps.is_cuda or not has_native_bfloat16("cpu")
+        with torch.autocast(steps.device.type, enabled=False) if in_float32 else nullcontext():
+            steps = steps.float() if in_float32 else steps
             both = self.forwards(steps)[0], reverse(self.backwards(reverse(steps))[0])
         return torch.cat([half.transpose(0, 1) for half in both], -1)
 

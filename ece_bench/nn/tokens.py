@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -59,6 +59,24 @@ def pretrained_tokenizer(tokenizer: Any, unit: str | None) -> Tokenize:
         return ids[-1] if ids else tokenizer.unk_token_id
 
     return _by_character(look_up) if unit == "character" else word_pieces
+
+
+def unknown_share(tokenizer: Any, unit: str | None, texts: Iterable[str]) -> float:
+    """The share of the texts' characters, spaces aside, that the tokenizer cannot represent."""
+
+    @cache
+    def is_unknown(token: int) -> bool:
+        # With one token a character, a byte-level vocabulary keeps only that character's last byte.
+        is_fragment = unit == "character" and "\ufffd" in tokenizer.decode([token])
+        return token == tokenizer.unk_token_id or is_fragment
+
+    tokenize = pretrained_tokenizer(tokenizer, unit)
+    unknown = total = 0
+    for text in texts:
+        total += len("".join(text.split()))
+        for token, start, end in zip(*tokenize(text), strict=True):
+            unknown += len(text[start:end].strip()) if is_unknown(token) else 0
+    return unknown / max(total, 1)
 
 
 def _by_character(look_up: Callable[[str], int]) -> Tokenize:

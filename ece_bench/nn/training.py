@@ -1,13 +1,14 @@
 """The one training loop."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ece_bench.adapter import Context, Epoch
 from ece_bench.errors import TrainingError
@@ -25,12 +26,27 @@ STEPS_BETWEEN_CHECKS = 20
 
 def seed_torch(*parts: int) -> np.random.Generator:
     """Seeds torch from the parts, and returns a generator seeded from them too."""
-    if torch.cuda.is_available():
-        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-        torch.use_deterministic_algorithms(True, warn_only=True)
     random = np.random.default_rng(parts)
     torch.manual_seed(random.integers(2**63))
     return random
+
+
+@contextmanager
+def deterministic_kernels(device: str) -> Iterator[None]:
+    """On CUDA, choose kernels that give the same result each time. A CPU's always do."""
+    if not device.startswith("cuda"):
+        yield
+        return
+    was_enabled = torch.are_deterministic_algorithms_enabled()
+    was_warning = torch.is_deterministic_algorithms_warn_only_enabled()
+    # An operation with no deterministic kernel warns, so that a user's model still trains.
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    try:
+        # With warn_only, the fused attention kernels keep their non-deterministic gradient.
+        with sdpa_kernel(SDPBackend.MATH):
+            yield
+    finally:
+        torch.use_deterministic_algorithms(was_enabled, warn_only=was_warning)
 
 
 class Updater:
@@ -53,9 +69,10 @@ class Updater:
         """One update, at `rate` times the learning rate. Returns the loss a text."""
         for group in self.optimiser.param_groups:
             group["lr"] = self.settings.learning_rate * rate
-        with autocast(self.dtype, self.device):
-            loss = loss_of(batch) / len(batch)
-        loss.backward()
+        with deterministic_kernels(self.device):
+            with autocast(self.dtype, self.device):
+                loss = loss_of(batch) / len(batch)
+            loss.backward()
         torch.nn.utils.clip_grad_norm_(self.parameters, self.settings.clip_norm, foreach=True)
         self.optimiser.step()
         self.optimiser.zero_grad()

@@ -36,6 +36,7 @@ class Worker:
         self.cell, self.job, self.stopped = cell, (cell, slot, wait), False
         environment = {
             "TQDM_MININTERVAL": "10",  # each redrawing of a download's bar becomes a line
+            "CUBLAS_WORKSPACE_CONFIG": ":4096:8",  # what cuBLAS needs to be deterministic
             **os.environ,
             **dict.fromkeys(_THREAD_VARIABLES, str(slot.threads)),
             # So that the order of a set of strings follows from the seed too.

@@ -17,6 +17,7 @@ from typing import Any
 from filelock import Timeout
 
 from ece_bench.errors import InputError, TrainingError
+from ece_bench.memory import keep_freed_memory
 from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.resources import Slot
 from ece_bench.runner.store import beside, cell_lock
@@ -82,6 +83,7 @@ def die_with_runner() -> None:
 def main() -> None:
     job = pickle.load(sys.stdin.buffer)
     die_with_runner()
+    keep_freed_memory()
     try:
         send("outcome", make(*job), "", "")
     except (Exception, SystemExit) as error:

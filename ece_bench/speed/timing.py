@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from ece_bench.adapter import Context
+from ece_bench.memory import keep_freed_memory
 from ece_bench.nn import Batch, Instance, Network, NeuralAdapter
 from ece_bench.nn.batching import training_order
 from ece_bench.nn.inference import Reader, inference_batches
@@ -27,7 +28,9 @@ from ece_bench.speed_record import Rates, SpeedRow
 
 
 def time_model(row: Row, context: Context, train: Sequence[Example], texts: int) -> SpeedRow:
+    keep_freed_memory()
     torch.set_num_threads(1)
+    torch.manual_seed(0)
     adapter = load_model(row.adapter).build(row.settings, context)
     assert isinstance(adapter, NeuralAdapter)
     backbone = adapter.backbone

@@ -3,7 +3,7 @@ import pytest
 from dualcor.decoding import decode
 from dualcor.tagging import INTER, INTRA, Tag, tag_pairs
 from ece_bench.data import load_dataset
-from ece_bench.nn import Span, TokenEvent, TokenPair
+from ece_bench.nn import Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.spans import END, START
 from ece_bench.schema import CAUSE, EFFECT
 from tests.neural import build, ece_f1
@@ -12,6 +12,7 @@ WORDS = (  # noqa: SIM905
     "Prices of agricultural products rose , but the nationwide soaring prices of corn seeds "
     "decreased the profit in corn planting across the country"
 ).split()
+TEXT = Instance([WORDS.index(word) for word in WORDS], [], [])
 PRICE_RISE, PROFIT_DECLINE, OTHER = 0, 1, 2
 PRODUCT, REGION, INDUSTRY = 0, 1, 2
 
@@ -50,7 +51,7 @@ def test_a_pair_is_tagged_as_in_figure_2():
 def test_the_example_of_section_4_2():
     """The first product is Intra in the cause table, but not Inter in the effect table."""
     unconfirmed = row(CAUSE, PRICE_RISE, INTRA, [span(PRODUCT, "agricultural products")])
-    assert decode(FIGURE_2 | unconfirmed) == [PAIR]
+    assert decode(FIGURE_2 | unconfirmed, TEXT) == [PAIR]
 
 
 def test_without_inter_tags_every_cause_meets_every_effect():
@@ -58,7 +59,7 @@ def test_without_inter_tags_every_cause_meets_every_effect():
     found = {}
     for correlations in ([INTRA, INTER], [INTRA], [INTER]):
         tags = dict.fromkeys(tag_pairs([PAIR, other], correlations), 1.0)
-        found[tuple(correlations)] = decode(tags, correlations)
+        found[tuple(correlations)] = decode(tags, TEXT, correlations)
     assert found[INTRA, INTER] == [PAIR, other]
     assert len(found[INTRA,]) == len(found[INTER,]) == 4
     assert PAIR in found[INTRA,] and PAIR in found[INTER,]
@@ -66,7 +67,22 @@ def test_without_inter_tags_every_cause_meets_every_effect():
 
 def test_a_cause_with_no_argument_is_found_through_its_inter_tags():
     pair = PAIR._replace(cause=TokenEvent(OTHER))
-    assert decode(dict.fromkeys(tag_pairs([pair]), 1.0)) == [pair]
+    assert decode(dict.fromkeys(tag_pairs([pair]), 1.0), TEXT) == [pair]
+
+
+def test_the_two_tables_may_tag_different_occurrences_of_a_string():
+    first, second = (Span(PRODUCT, n, n) for n, word in enumerate(WORDS) if word == "corn")
+    tags = row(CAUSE, PRICE_RISE, INTRA, [first]) | row(EFFECT, OTHER, INTER, [second])
+    assert decode(tags, TEXT) == [TokenPair(TokenEvent(PRICE_RISE, (first,)), TokenEvent(OTHER))]
+    other_role = row(EFFECT, OTHER, INTER, [second._replace(role=REGION)])
+    assert decode(row(CAUSE, PRICE_RISE, INTRA, [first]) | other_role, TEXT) == []
+
+
+def test_a_pair_stands_when_only_one_sides_arguments_agree():
+    tags = {
+        tag: p for tag, p in FIGURE_2.items() if (tag.table, tag.correlation) != (EFFECT, INTER)
+    } | row(EFFECT, PROFIT_DECLINE, INTER, [span(PRODUCT, "agricultural products")])
+    assert decode(tags, TEXT) == [PAIR._replace(cause=TokenEvent(PRICE_RISE))]
 
 
 @pytest.mark.usefixtures("shared_data")

@@ -35,6 +35,13 @@ def test_padding_does_not_change_the_loss(model, small_bert):
         assert network.loss(padded).item() == pytest.approx(network.loss(batch).item(), rel=1e-4)
 
 
+def test_an_lstm_above_a_fine_tuned_encoder_runs_in_bfloat16_on_any_cpu(small_bert):
+    changes = small_bert | ONE_EPOCH | {"training.precision": "bfloat16"}
+    adapter = build("pair-first", profile="paper", changes=changes)
+    adapter.fit(sample().train[:8], sample().dev[:2])
+    assert adapter.summary.precision == "bfloat16"
+
+
 def examples_over(labels, count):
     chance = random.Random(0)
 

@@ -5,17 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ece_bench.errors import InputError, TrainingError
+from ece_bench.metrics.thresholds import tune_thresholds
 from ece_bench.nn import Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.batching import inference_order, training_order
-from ece_bench.nn.inference import tune_thresholds
 from ece_bench.schema import Example
-from tests.neural import build, ece_f1, sample, untrained
+from tests.neural import build, ece_f1, sample, untrained, weights
 
 TRAIN, DEV = sample().train[:48], sample().train[:24]
-
-
-def weights(adapter):
-    return torch.cat([w.flatten() for member in adapter.members for w in member.parameters()])
 
 
 def fitted(model="pair-first", **options):
@@ -70,6 +66,42 @@ def test_an_interrupted_ensemble_resumes_to_the_same_weights(tmp_path):
     resumed = fitted(changes=changes, work_dir=tmp_path, progress=lambda s, *_: stages.append(s))
     assert stages == ["member 2/2, epoch 2/2"]
     assert weights(resumed).equal(weights(fitted(changes=changes)))
+
+
+AVERAGED = {"training.average_epochs": 2, "training.schedule": "constant", "training.patience": 1}
+
+
+@pytest.mark.parametrize("last_step", [2, 6, 9])
+def test_a_run_stopped_at_any_step_resumes_to_the_same_weights(last_step, tmp_path, monkeypatch):
+    monkeypatch.setattr("ece_bench.nn.training_state.SAVE_SECONDS", 0)
+    monkeypatch.setattr("ece_bench.nn.training.STEPS_BETWEEN_CHECKS", 1)
+
+    def interrupt(stage, done, total):
+        if done > last_step:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fitted(changes=AVERAGED, work_dir=tmp_path, progress=interrupt)
+    steps, whole = [], fitted(changes=AVERAGED)
+    resumed = fitted(changes=AVERAGED, work_dir=tmp_path, progress=lambda _, n, __: steps.append(n))
+    assert steps == list(range(last_step + 1, 13))
+    assert resumed.summary.curve == whole.summary.curve
+    assert weights(resumed).equal(weights(whole))
+
+
+def test_averaging_changes_the_kept_weights_but_not_the_training():
+    averaged = fitted(changes=AVERAGED)
+    raw = fitted(changes=AVERAGED | {"training.average_epochs": 0})
+    assert [e.loss for e in averaged.summary.curve] == [e.loss for e in raw.summary.curve]
+    assert not weights(averaged).equal(weights(raw))
+
+
+def test_a_damaged_training_state_is_named_and_made_again(tmp_path, caplog):
+    whole = fitted(work_dir=tmp_path)
+    (file,) = tmp_path.iterdir()
+    file.write_bytes(file.read_bytes()[:-50])
+    assert weights(fitted(work_dir=tmp_path)).equal(weights(whole))
+    assert f"{file} is damaged" in caplog.text
 
 
 def test_an_ensemble_averages_by_string():

@@ -1,4 +1,4 @@
-"""How much memory the process holds on to."""
+"""Process-wide memory settings. Only our own processes apply them, never a user's program."""
 
 import ctypes
 import os

@@ -1,0 +1,91 @@
+"""Every neural model on CUDA: on a simulated card, and on a real one where there is one."""
+
+import pytest
+import torch
+
+from tests.neural import NEURAL, build, sample, weights
+from tests.nn.simulated_cuda import simulated_cuda
+
+# The low threshold makes a barely trained model go through all its stages.
+BRIEF = {"training.epochs": 1, "training.precision": "auto", "training.thresholds": [1e-4]}
+TRAIN, TEXTS = sample().train[:12], sample().dev[:2]
+pytestmark = pytest.mark.filterwarnings("ignore:PyTorch was compiled without cuDNN")
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+@pytest.fixture(params=["simulated", pytest.param("real", marks=needs_gpu)])
+def card(request):
+    if request.param == "real":
+        yield
+    else:
+        with simulated_cuda():
+            yield
+
+
+@pytest.fixture(params=["paper", "compact", "tiny"])
+def on_profile(request, small_bert):
+    """Builds a model on each kind of encoder."""
+
+    def on_profile(model, changes=None, **context):
+        encoder = {} if request.param == "tiny" else small_bert
+        changes = encoder | BRIEF | (changes or {})
+        return build(model, profile=request.param, changes=changes, **context)
+
+    return on_profile
+
+
+@pytest.mark.parametrize("model", NEURAL)
+def test_a_model_trains_predicts_and_reloads(model, on_profile, card, tmp_path):
+    adapter = on_profile(model, device="cuda:0", work_dir=tmp_path, cache_dir=tmp_path)
+    adapter.fit(TRAIN, TEXTS)
+    assert all(weight.is_cuda for weight in adapter.members[0].parameters())
+    adapter.save(tmp_path / "saved")
+    loaded = on_profile(model, device="cuda:0", cache_dir=tmp_path)
+    loaded.load(tmp_path / "saved")
+    assert loaded.predict(TEXTS) == adapter.predict(TEXTS)
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
+def test_training_resumes_within_an_epoch(on_profile, card, tmp_path, monkeypatch):
+    monkeypatch.setattr("ece_bench.nn.training_state.SAVE_SECONDS", 0)
+
+    def fitted(**context):
+        adapter = on_profile("dualcor", {"training.batch_size": 4}, device="cuda:0", **context)
+        adapter.fit(TRAIN, TEXTS)
+        return adapter
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fitted(work_dir=tmp_path, progress=interrupt)
+    assert weights(fitted(work_dir=tmp_path)).equal(weights(fitted()))
+
+
+@needs_gpu
+@pytest.mark.parametrize("model", NEURAL)
+def test_a_seed_gives_the_same_weights_twice_on_a_gpu(model, on_profile):
+    first, second = (on_profile(model, device="cuda:0") for _ in range(2))
+    for adapter in (first, second):
+        adapter.fit(sample().train[:64], TEXTS)
+    assert weights(first).equal(weights(second))
+
+
+def test_the_simulation_catches_a_tensor_left_on_the_cpu(monkeypatch):
+    monkeypatch.setattr("ece_bench.nn.Batch.tensor", lambda _, values: torch.as_tensor(values))
+    with simulated_cuda():
+        with pytest.raises(RuntimeError, match="same device"):
+            build("dualcor", device="cuda:0").fit(TRAIN, TEXTS)
+        with pytest.raises(TypeError, match="numpy"):
+            torch.zeros(2, device="cuda").numpy()
+
+
+def test_attention_on_cuda_trains_with_the_deterministic_kernel_only():
+    from ece_bench.nn.training import deterministic_kernels
+
+    cuda = torch.backends.cuda
+    fused = cuda.flash_sdp_enabled, cuda.mem_efficient_sdp_enabled, cuda.cudnn_sdp_enabled
+    with deterministic_kernels("cuda:0"):
+        assert torch.are_deterministic_algorithms_enabled()
+        assert not any(is_enabled() for is_enabled in fused)
+    assert all(is_enabled() for is_enabled in fused)
