@@ -1,0 +1,68 @@
+"""Numerical drift: what each built-in model computes, held to the figures stored for its version.
+
+`python -m tests.drift` (`make digests`) checks this. It stores new figures for a model whose
+`version` was raised, and then renews the digests of our source files.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from ece_bench.registry import load_model, model_names
+from tests.neural import build, sample, save_small_bert
+
+FIGURES_FILE = Path(__file__).with_name("fixtures") / "drift.json"
+BRIEF = {"training.batch_size": 8, "training.precision": "float32", "training.thresholds": [0.02]}
+
+
+def stored():
+    return json.loads(FIGURES_FILE.read_text())
+
+
+def measure(model, small_bert):
+    """On each kind of encoder: the loss of two short epochs, and totals of what is predicted."""
+    figures = {}
+    for profile in ("tiny", "compact", "paper"):
+        # `tiny` trains until there is something to decode.
+        changes = BRIEF | ({"training.min_steps": 48} if profile == "tiny" else small_bert)
+        adapter = build(model, profile=profile, changes=changes)
+        # With no dev text, the last epoch is kept on every processor.
+        adapter.fit(sample().train[:24], [])
+        pairs = [pair for pairs in adapter.predict(sample().dev[:12]) for pair in pairs]
+        figures[profile] = {
+            "losses": [round(epoch.loss, 4) for epoch in adapter.summary.curve],
+            "confidence": round(sum(pair.score for pair in pairs), 4),
+            "arguments": sum(len(pair.argument_strings) for pair in pairs),
+        }
+    return figures
+
+
+def drifted(figures, expected):
+    """The figures that differ by more than the rounding of another processor explains."""
+    tolerance = {"losses": 1e-3, "confidence": 0.01, "arguments": 0.03}
+    return [
+        f"{key} on {profile}: {value}, not {expected[profile][key]}"
+        for profile, values in figures.items()
+        for key, value in values.items()
+        if value != pytest.approx(expected[profile][key], rel=tolerance[key])
+    ]
+
+
+def main():
+    known = stored()
+    with tempfile.TemporaryDirectory() as folder:
+        small_bert = save_small_bert(folder)
+        for model in model_names():
+            version, figures = load_model(model).version, measure(model, small_bert)
+            if known.get(model, {}).get("version") != version:
+                known[model] = {"version": version, "figures": figures}
+            elif moved := drifted(figures, known[model]["figures"]):
+                sys.exit(f"The results of {model} moved ({moved[0]}). Raise its `version`.")
+    FIGURES_FILE.write_text(json.dumps(known, indent=1, sort_keys=True) + "\n")
+
+
+if __name__ == "__main__":
+    main()
