@@ -1,17 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# `make demo CPU=1` takes PyTorch's CPU build, which spares Linux about 3 GB of CUDA libraries.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: setup demo test
+.PHONY: setup demo test digests
 
 setup: .venv/.installed
 
 .venv/.installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[test]'
+ifdef CPU
+	$(BIN)/pip install --constraint constraints.txt --no-deps --index-url $(TORCH_INDEX) torch
+else
+	@echo "Installing into .venv. On Linux, PyTorch brings about 3 GB of CUDA libraries; CPU=1 leaves them out."
+endif
+	$(BIN)/pip install --constraint constraints.txt --editable '.[test]'
 	touch $@
 
 demo: setup
-	$(BIN)/ece-bench run demo
+	$(BIN)/ece-bench run demo --replace
 
 test: setup
 	$(BIN)/ruff check .
@@ -19,3 +26,7 @@ test: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8
+
+# After editing code that models import: checks that no result has moved, then records the new code.
+digests: setup
+	$(BIN)/python -m tests.drift

@@ -4,10 +4,10 @@ from torch import Tensor
 
 from ece_bench.nn import Batch, Task
 
-from .bio import BioAdapter, BioExtractor
-from .crf import BioCrf
-from .pipeline import Pipeline
-from .single_label import SingleLabelConfig, penalise_outside
+from .components.bio import BioAdapter, BioExtractor
+from .components.crf import BioCrf
+from .components.pipeline import Pipeline
+from .components.single_label import SingleLabelConfig, penalise_outside
 
 
 class CrfExtractor(BioExtractor):

@@ -5,9 +5,9 @@ from torch.nn import functional
 
 from ece_bench.nn import Batch
 
-from .bio import BioAdapter, BioExtractor
-from .pipeline import Pipeline
-from .single_label import penalise_outside
+from .components.bio import BioAdapter, BioExtractor
+from .components.pipeline import Pipeline
+from .components.single_label import penalise_outside
 
 
 class SoftmaxExtractor(BioExtractor):

@@ -9,13 +9,13 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Task, TokenEvent, TokenPair
-from ece_bench.nn.encoder import Embedded
+from ece_bench.nn.encoders.base import Embedded
 from ece_bench.nn.heads import TypeHead
 from ece_bench.nn.instances import one_event_per_type
 from ece_bench.nn.losses import sparse_cross_entropy
 
-from .role_tagger import RoleTagger, through_boundaries
-from .type_prior import TypePriorConfig, log_odds
+from .components.role_tagger import RoleTagger, through_boundaries
+from .components.type_prior import TypePriorConfig, log_odds
 
 
 class CasEceConfig(TypePriorConfig):

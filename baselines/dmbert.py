@@ -16,8 +16,8 @@ from ece_bench.nn.instances import one_event_per_type
 from ece_bench.nn.layers import IMPOSSIBLE, Dropout
 from ece_bench.nn.losses import sparse_cross_entropy
 
-from .pipeline import Extractor, Pipeline, PipelineAdapter, Reading
-from .type_prior import TypePriorConfig
+from .components.pipeline import EventExtractor, Pipeline, PipelineAdapter, Reading
+from .components.type_prior import TypePriorConfig
 
 
 class DmbertConfig(TypePriorConfig):
@@ -37,7 +37,7 @@ def multi_pool(
     return left.transpose(1, 2), right.transpose(1, 2)
 
 
-class MultiPoolingExtractor(Extractor):
+class MultiPoolingExtractor(EventExtractor):
     def __init__(self, config: DmbertConfig, task: Task, width: int) -> None:
         super().__init__(config, task, width)
         statistics, labels = task.statistics, task.types * task.roles

@@ -11,7 +11,7 @@ from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Task, TokenEve
 from ece_bench.nn.spans import END, START, Boundaries, decode_spans
 from ece_bench.schema import CAUSE, EFFECT
 
-from .single_label import (
+from .components.single_label import (
     OUTSIDE,
     SingleLabelConfig,
     label_layer,

@@ -9,14 +9,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ece_bench.nn import Batch, Instance, SchemeAdapter, Span, Task, TokenPair
-from ece_bench.nn.encoder import Encoded
+from ece_bench.nn.encoders.base import Encoded
 from ece_bench.nn.heads import ConditionalLayerNorm, SpanScorer, TypeHead
 from ece_bench.nn.instances import one_pair_per_types
 from ece_bench.nn.layers import IMPOSSIBLE, BiLSTM, Dropout
 from ece_bench.nn.losses import sparse_cross_entropy
 from ece_bench.settings import Settings
 
-from .type_pair_first import Link, PairRows, Sides, TypePairNetwork, side_role_spans
+from .components.type_pair_first import Link, PairRows, Sides, TypePairNetwork, side_role_spans
 
 # Occurrences too faint to matter even when summed.
 FAINT = 0.01

@@ -10,14 +10,14 @@ from pydantic import PositiveFloat
 from torch import Tensor, nn
 
 from ece_bench.nn import Batch, Instance, SchemeAdapter, Span, Task, TokenPair
-from ece_bench.nn.encoder import Encoded
+from ece_bench.nn.encoders.base import Encoded
 from ece_bench.nn.heads import ConditionalLayerNorm, logit
 from ece_bench.nn.instances import one_pair_per_types
 from ece_bench.nn.layers import IMPOSSIBLE
 from ece_bench.nn.losses import sparse_cross_entropy
 
-from .type_pair_first import Link, PairRows, Sides, TypePairNetwork, side_role_spans
-from .type_prior import TypePriorConfig
+from .components.type_pair_first import Link, PairRows, Sides, TypePairNetwork, side_role_spans
+from .components.type_prior import TypePriorConfig
 
 # The last two channels; before them come the head-to-tail links of each side and role.
 HEAD_TO_HEAD, TAIL_TO_TAIL = -2, -1

@@ -8,11 +8,11 @@ from torch import Tensor
 
 from ece_bench.nn import Instance, Task, TokenEvent
 
-from .pipeline import Extractor, Pipeline, PipelineAdapter, Reading, gold_events
-from .role_tagger import RoleTagger, through_boundaries
+from .components.pipeline import EventExtractor, Pipeline, PipelineAdapter, Reading, gold_events
+from .components.role_tagger import RoleTagger, through_boundaries
 
 
-class PlmeeExtractor(Extractor):
+class PlmeeExtractor(EventExtractor):
     marks_types = True
 
     def __init__(self, config: Any, task: Task, width: int) -> None:

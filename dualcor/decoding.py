@@ -9,7 +9,7 @@ from ece_bench.nn.spans import decode_spans
 from ece_bench.schema import CAUSE, EFFECT
 
 # Correlation -> the spans tagged so in one row of one table.
-Row = dict[int, list[Span]]
+GridRow = dict[int, list[Span]]
 
 
 def decode(
@@ -23,7 +23,7 @@ def decode(
     )
 
     # Step 2, event structure decoding: the spans of one row make one candidate event.
-    tables: tuple[dict[int, Row], dict[int, Row]] = ({}, {})
+    tables: tuple[dict[int, GridRow], dict[int, GridRow]] = ({}, {})
     for (table, event_type, correlation), found in sorted(spans.items()):
         tables[table].setdefault(event_type, {INTRA: [], INTER: []})[correlation] = found
 
@@ -45,7 +45,7 @@ def decode(
 
 
 def _arguments(
-    own: Row, other: Row, instance: Instance, correlations: Sequence[int]
+    own: GridRow, other: GridRow, instance: Instance, correlations: Sequence[int]
 ) -> tuple[Span, ...]:
     """An event's arguments: those Intra in its own row and Inter in the other table's.
 

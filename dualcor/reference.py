@@ -7,7 +7,7 @@ from dualcor.adapter import DualCor
 from dualcor.grid import GridTable
 from dualcor.model import DualCorNetwork, ScoredTags
 from ece_bench.nn import Batch
-from ece_bench.nn.bert_attention import stock_attention
+from ece_bench.nn.encoders.bert_attention import stock_attention
 from ece_bench.nn.heads import ConditionalLayerNorm
 
 PADDED_LENGTH = 150

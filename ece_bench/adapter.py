@@ -1,20 +1,15 @@
 """The interface that every model meets."""
 
-from collections.abc import Callable, Sequence
+import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, runtime_checkable
 
-from ece_bench.profile import Profile
+from ece_bench.config.profile import Profile
+from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.schema import CausalPair, Example, Labels, Language, Text
 from ece_bench.settings import Settings
-
-# Called with what is being done, the steps done and the steps in all.
-Progress = Callable[[str, int, int], None]
-
-
-def no_progress(stage: str, done: int, total: int) -> None:
-    """The Progress that shows nothing."""
 
 
 @dataclass(frozen=True)
@@ -100,3 +95,11 @@ class BaseAdapter:
         self.config = config
         self.context = context
         self.summary = FitSummary()
+
+
+def seed_global_generators(seed: int) -> None:
+    """Seed `random` and NumPy before a model is built, for adapters that draw from them."""
+    import numpy as np
+
+    random.seed(seed)
+    np.random.seed(seed)

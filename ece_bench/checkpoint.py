@@ -8,19 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from ece_bench.adapter import Adapter, Context, Persistent
-from ece_bench.atomic import replacing_folder
+from ece_bench.config.profile import Profile
 from ece_bench.errors import InputError, refuse_newer_format
-from ece_bench.profile import Profile
+from ece_bench.helpers.atomic import replacing_folder
 from ece_bench.registry import ModelEntry, declared_version, load_model, model_names
-from ece_bench.runner.record import CHECKPOINT_FOLDER
+from ece_bench.results.migrations import upgrade_format_1_profile
 from ece_bench.schema import Labels, Language
 from ece_bench.settings import Settings
 
 FORMAT_VERSION = 2
 MANIFEST_FILE = "checkpoint.json"
+# Its place in a cell's folder.
+CHECKPOINT_FOLDER = "checkpoint"
 
 
 class Manifest(Settings):
+    """The contents of `checkpoint.json`."""
+
     format_version: int = FORMAT_VERSION
     adapter: str
     adapter_class: str
@@ -37,7 +41,7 @@ class Manifest(Settings):
     checksum: str = ""
 
     def context(self, device: str = "cpu") -> Context:
-        """Without a cache folder, so that users' texts never reach the disk."""
+        """Return a context with no cache folder, so that users' texts never reach the disk."""
         return Context(self.labels, self.language, self.profile, self.seed, device)
 
 
@@ -64,7 +68,7 @@ def save_checkpoint(
             adapter_class=entry.cls.__name__,
             adapter_version=declared_version(entry.cls),
             weights_version=entry.weights_version,
-            settings=entry.configure(settings).model_dump(mode="json"),
+            settings=entry.settings_to_store(settings),
             profile=context.profile,
             labels=context.labels,
             language=context.language,
@@ -83,7 +87,7 @@ def save_checkpoint(
 
 
 def files_to_keep(folder: Path) -> list[str]:
-    """What lies beside the checkpoint in `folder`, such as a model card.
+    """List the files in `folder` that are not the checkpoint's, such as a model card.
 
     A folder that is neither new, empty nor a checkpoint is refused.
     """
@@ -98,27 +102,32 @@ def files_to_keep(folder: Path) -> list[str]:
 def load_checkpoint(
     folder: str | Path, device: str = "cpu", adapter: str | type | None = None
 ) -> Adapter:
-    """The model saved in a checkpoint or cell folder.
+    """Load the model saved in a checkpoint or cell folder.
 
     A checkpoint is data: unless its model is registered, `adapter` must name the code to run.
     """
     folder = _locate(Path(folder))
     manifest = read_manifest(folder)
-    for name, digest in manifest.files.items():
+    entry = _entry_for(manifest, adapter, folder)
+    model = entry.build(entry.complete_stored(manifest.settings), manifest.context(device))
+    restore_checkpoint(model, folder)
+    return model
+
+
+def restore_checkpoint(model: Adapter, folder: Path) -> None:
+    """Check the files of the checkpoint in `folder`, and load them into a newly built `model`."""
+    for name, digest in read_manifest(folder).files.items():
         if not (folder / name).is_file():
             raise InputError(f"{folder}: damaged checkpoint: {name} is missing.")
         if _sha256(folder / name) != digest:
             raise InputError(f"{folder}: damaged checkpoint: {name} does not match its checksum.")
-    entry = _entry_for(manifest, adapter, folder)
-    model = entry.build(entry.complete_stored(manifest.settings), manifest.context(device))
     if not isinstance(model, Persistent):
-        raise InputError(f"Model {adapter or manifest.adapter!r} has no save and load.")
+        raise InputError(f"Model {type(model).__name__!r} has no save and load.")
     model.load(folder)
-    return model
 
 
 def read_manifest(folder: str | Path) -> Manifest:
-    """What a checkpoint says of itself. No model is imported."""
+    """Read and check a checkpoint's manifest. No model is imported."""
     path = _locate(Path(folder)) / MANIFEST_FILE
     damaged = f"{path}: damaged checkpoint"
     try:
@@ -133,16 +142,9 @@ def read_manifest(folder: str | Path) -> Manifest:
         raise InputError(f"{damaged}: its labels or settings do not match their checksum.")
     if any(Path(name).is_absolute() or ".." in Path(name).parts for name in manifest.files):
         raise InputError(f"{damaged}: it lists a file outside its folder.")
-    return _from_format_1(manifest) if manifest.format_version == 1 else manifest
-
-
-def _from_format_1(manifest: Manifest) -> Manifest:
-    """Those models read at most 256 tokens at once through a pretrained encoder."""
-    encoder = manifest.profile.encoder
-    if encoder.kind != "scratch":
-        encoder = encoder.model_copy(update={"window": min(encoder.window, 256)})
-    profile = manifest.profile.model_copy(update={"encoder": encoder})
-    return manifest.model_copy(update={"profile": profile})
+    if manifest.format_version == 1:
+        return manifest.model_copy(update={"profile": upgrade_format_1_profile(manifest.profile)})
+    return manifest
 
 
 def _locate(folder: Path) -> Path:

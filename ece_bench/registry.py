@@ -1,4 +1,4 @@
-"""From a name, `module:Class` or `file.py:Class` to its adapter, importing only that one."""
+"""Finding a model's adapter by its name, and importing only that one."""
 
 import hashlib
 import importlib
@@ -8,7 +8,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.machinery import SourceFileLoader
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -17,27 +17,58 @@ from typing import Any
 
 from ece_bench.adapter import Adapter, Context
 from ece_bench.errors import InputError, unknown_name
+from ece_bench.helpers.redaction import MASK, masked
 from ece_bench.settings import Settings
 
 ENTRY_POINT_GROUP = "ece_bench.models"
+# The folders that were put on `sys.path` so that users' models can import their neighbours.
+_model_folders: set[str] = set()
 
 
 @dataclass(frozen=True)
 class ModelEntry:
+    """An adapter class, with the names that it is shown and stored under."""
+
     # Short, for rows and folders.
     name: str
     # What stored cells are matched by. Neither holds a path of this machine.
     identity: str
     version: str
     cls: type
+    # The module that was named, and the folder that was put on `sys.path` for it.
+    module: ModuleType
+    folder: Path | None = None
+
+    @property
+    def file(self) -> Path:
+        """The file of `module`."""
+        return Path(str(self.module.__file__))
+
+    @property
+    def package(self) -> str:
+        """The top-level package of `module`."""
+        return self.module.__name__.partition(".")[0]
+
+    @property
+    def config_class(self) -> type[Settings]:
+        """The adapter's `Config`, or one with no settings."""
+        return getattr(self.cls, "Config", Settings)
 
     def configure(self, values: dict[str, Any]) -> Settings:
-        """The model's typed config; unknown keys are errors."""
-        return getattr(self.cls, "Config", Settings).parse(values, f"Settings of {self.name}")
+        """Validate the model's settings. Unknown keys are errors."""
+        return self.config_class.parse(values, f"Settings of {self.name}")
+
+    def settings_to_store(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Return all the model's settings, defaults included, with secrets masked."""
+        return masked(self.configure(values).model_dump(mode="json"))
 
     def complete_stored(self, values: dict[str, Any]) -> dict[str, Any]:
-        """Stored settings, with the former value of each setting that was added since."""
-        return getattr(self.cls, "Config", Settings).former_values | values
+        """Make stored settings usable: a setting that was added since takes its former value,
+        and a masked secret its default."""
+        fields = self.config_class.model_fields
+        optional = {key for key, field in fields.items() if not field.is_required()}
+        kept = {k: v for k, v in values.items() if not (v == MASK and k in optional)}
+        return self.config_class.former_values | kept
 
     @property
     def weights_version(self) -> str:
@@ -45,19 +76,21 @@ class ModelEntry:
         return str(getattr(self.cls, "weights_version", "1"))
 
     def build(self, values: dict[str, Any], context: Context) -> Adapter:
+        """Return a new, untrained adapter."""
         config = self.configure(values)
         return self.cls(config, context) if _has_constructor(self.cls) else self.cls()
 
 
 def model_names() -> list[str]:
-    """The registered names. No model is imported."""
+    """List the registered names. No model is imported."""
     return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
 
 
 def load_model(spec: str | type) -> ModelEntry:
-    """The model that `spec` names; an adapter class itself will do too."""
+    """Import the model that `spec` names: a registered name, `module:Class`, `file.py:Class` or
+    an adapter class."""
     if isinstance(spec, type):
-        return _unregistered(spec, spec.__module__, spec.__name__)
+        return _unregistered(spec, sys.modules[spec.__module__], spec.__module__, spec.__name__)
     source, colon, class_name = spec.rpartition(":")
     if spec.endswith(".py") or (colon and not (source and class_name.isidentifier())):
         raise InputError(f"Model {spec!r} is not of the form file.py:Class or module:Class.")
@@ -71,14 +104,23 @@ def load_model(spec: str | type) -> ModelEntry:
         digest = hashlib.sha256(code).hexdigest()
         with _importing(spec):
             module = _import_file(path.resolve(), code, digest)
-        return _unregistered(_class_in(module, class_name), path.name, class_name, digest)
+        entry = _unregistered(_class_in(module, class_name), module, path.name, class_name)
+        return replace(entry, version=digest, folder=path.resolve().parent)
     _search_last(Path.cwd())
     with _importing(spec):
         module = importlib.import_module(source)
-    return _unregistered(_class_in(module, class_name), source, class_name)
+    entry = _unregistered(_class_in(module, class_name), module, source, class_name)
+    return replace(entry, folder=Path.cwd())
+
+
+def search_path(folder: Path | None = None) -> list[str]:
+    """Return `sys.path` for one model: with its own `folder` last, and no other model's."""
+    own = [str(folder)] if folder else []
+    return [path for path in sys.path if path not in _model_folders] + own
 
 
 def declared_version(cls: type) -> str:
+    """Return an adapter's `version`."""
     return str(getattr(cls, "version", "1"))
 
 
@@ -93,17 +135,17 @@ def _registered(name: str) -> ModelEntry:
     with _importing(name):
         cls = point.load()
     _check_interface(cls, name)
-    return ModelEntry(name, name, declared_version(cls), cls)
+    return ModelEntry(name, name, declared_version(cls), cls, sys.modules[point.module])
 
 
-def _unregistered(cls: type, source: str, class_name: str, digest: str = "") -> ModelEntry:
+def _unregistered(cls: type, module: ModuleType, source: str, class_name: str) -> ModelEntry:
     identity = f"{source}:{class_name}"
     _check_interface(cls, identity)
     name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", class_name).lower().strip("-")
     # A user's `Linear` must not pass for the benchmark's in a table.
     if name in model_names():
         name = f"custom-{name}"
-    return ModelEntry(name, identity, digest or declared_version(cls), cls)
+    return ModelEntry(name, identity, declared_version(cls), cls, module)
 
 
 @contextmanager
@@ -120,8 +162,12 @@ def _importing(spec: str) -> Iterator[None]:
 
 def _search_last(folder: Path) -> None:
     """Let a user's model import its neighbours, without their shadowing installed packages."""
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+    if str(folder) in search_path():
+        return
+    # Ahead of other models' folders, which may hold modules of the same names.
+    others = [path for path in sys.path if path in _model_folders and path != str(folder)]
+    sys.path[:] = search_path(folder) + others
+    _model_folders.add(str(folder))
 
 
 def _import_file(path: Path, code: bytes, digest: str) -> ModuleType:

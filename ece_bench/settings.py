@@ -8,6 +8,8 @@ from ece_bench.errors import InputError, unknown_name
 
 
 class Settings(BaseModel):
+    """The base of every `Config`: a frozen pydantic model that refuses unknown keys."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     # For each setting that was added with a new behaviour as its default, the value that gives
@@ -19,7 +21,7 @@ class Settings(BaseModel):
     def _suggest_for_unknown_keys(cls, values: Any) -> Any:
         for key in values if isinstance(values, dict) else ():
             if key not in cls.model_fields:
-                raise ValueError(str(unknown_name("key", str(key), cls.model_fields)))
+                raise ValueError(unknown_name("key", str(key), cls.model_fields))
         return values
 
     @classmethod
@@ -33,4 +35,7 @@ class Settings(BaseModel):
                 for problem in error.errors()
             )
             listed = "; ".join(f"{key}: {cause}" if key else cause for key, cause in problems)
-            raise InputError(f"{source}: {listed}") from None
+            first = error.errors()[0]
+            causes = getattr(first.get("ctx", {}).get("error"), "args", ())
+            name = next((cause.name for cause in causes if isinstance(cause, InputError)), "")
+            raise InputError(f"{source}: {listed}", first["loc"], name) from None

@@ -2,7 +2,6 @@ description: Every model on the bundled synthetic sample, with no download. Not 
 dataset: sample
 profile: tiny
 seeds: 1
-disposable: true
 models:
   - bert-softmax
   - bert-crf

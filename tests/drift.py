@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from ece_bench.registry import load_model, model_names
+from ece_bench.results.sources import DIGESTS_FILE, module_digests
 from tests.neural import build, sample, save_small_bert
 
 FIGURES_FILE = Path(__file__).with_name("fixtures") / "drift.json"
@@ -51,6 +52,13 @@ def drifted(figures, expected):
     ]
 
 
+def current_digests():
+    """The digest of each source file of ours that a built-in model imports."""
+    entries = map(load_model, model_names())
+    digests = {name: d for entry in entries for name, d in module_digests(entry).items()}
+    return dict(sorted(digests.items()))
+
+
 def main():
     known = stored()
     with tempfile.TemporaryDirectory() as folder:
@@ -62,6 +70,7 @@ def main():
             elif moved := drifted(figures, known[model]["figures"]):
                 sys.exit(f"The results of {model} moved ({moved[0]}). Raise its `version`.")
     FIGURES_FILE.write_text(json.dumps(known, indent=1, sort_keys=True) + "\n")
+    DIGESTS_FILE.write_text(json.dumps(current_digests(), indent=0) + "\n")
 
 
 if __name__ == "__main__":

@@ -5,12 +5,12 @@ from functools import cache
 import torch
 
 from ece_bench.adapter import Context
+from ece_bench.config.loading import load_profile
 from ece_bench.data import load_dataset
 from ece_bench.metrics import count_texts, summarise
 from ece_bench.nn import Batch, NeuralAdapter
 from ece_bench.nn.task import TrainingStatistics
 from ece_bench.registry import load_model, model_names
-from ece_bench.runner.config import load_profile
 
 NEURAL = [name for name in model_names() if issubclass(load_model(name).cls, NeuralAdapter)]
 BRIEF = {"training.epochs": 2, "training.min_steps": 0}

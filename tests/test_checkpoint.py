@@ -55,6 +55,7 @@ def test_other_code_and_missing_files_are_refused(folder, monkeypatch):
     monkeypatch.setattr(Rule, "weights_version", "2")
     with pytest.raises(InputError, match="code reads version 2"):
         load_checkpoint(folder, adapter=SPEC)
+    monkeypatch.undo()
     (folder / "rule.txt").unlink()
     with pytest.raises(InputError, match="is missing"):
         load_checkpoint(folder, adapter=SPEC)

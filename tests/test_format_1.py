@@ -15,6 +15,7 @@ from ece_bench.errors import InputError
 from ece_bench.extraction import Extractor
 from ece_bench.nn import Batch
 from ece_bench.registry import model_names
+from ece_bench.runner.store import read_cells
 from tests.neural import sample
 
 
@@ -50,3 +51,12 @@ def test_the_shipped_checkpoint_loads_and_extracts():
     best = extractor.extract("铁矿石供应减少导致钢材价格上涨")[0]
     assert best.types == ("供给减少", "市场价格提升")
     assert [[a.text for a in event.arguments] for event in best.events] == [["铁矿石"], ["钢材"]]
+
+
+def test_cells_open_with_their_secrets_masked_and_take_more_seeds(stored, cli, monkeypatch):
+    monkeypatch.chdir(stored)
+    assert "not-a-real-key" not in str(read_cells("results"))
+    result = cli("run", "demo", "--models", "keyed.py:Keyed", "--seeds", 3)
+    assert "2 of 3 cells are already done" in result.stderr
+    assert [cell.record.format_version for cell in read_cells("results")] == [1, 1, 2]
+    assert "Seeds: 3." in cli("report").stdout

@@ -4,8 +4,8 @@ import re
 
 from ece_bench.adapter import BaseAdapter, Context
 from ece_bench.checkpoint import save_checkpoint
+from ece_bench.config.loading import load_profile
 from ece_bench.registry import load_model
-from ece_bench.runner.config import load_profile
 from ece_bench.schema import Argument, CausalPair, Event, Labels
 
 LABELS = Labels(("供给减少", "市场价格提升"), ("product",), {"供给减少": "Supply down"})

@@ -3,8 +3,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ece_bench.cli.terminal import printable, progress_bar
 from ece_bench.errors import unknown_name
+from ece_bench.helpers.console import progress_bar
+from ece_bench.helpers.escaping import printable
 
 
 def command(
@@ -17,13 +18,12 @@ def command(
     language: Annotated[str, Option(help="The examples' language: zh or en.")] = "zh",
 ) -> None:
     """Put an adapter through the contract. Exits 1 if a check fails."""
-    from ece_bench.runner.config import with_overrides
-    from ece_bench.runner.rows import parse_assignments
+    from ece_bench.config.overrides import parse_assignments, with_overrides
     from ece_bench.testing import check_adapter
 
     if language not in ("zh", "en"):
         raise unknown_name("language", language, ("zh", "en"))
-    settings = with_overrides({}, parse_assignments(assignments or (), "--set"))
+    settings = with_overrides({}, parse_assignments(assignments))
     with progress_bar() as progress:
         results = check_adapter(
             spec,

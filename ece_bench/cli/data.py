@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ece_bench.cli.columns import print_columns
-from ece_bench.cli.terminal import printable, progress_bar, stderr
 from ece_bench.errors import InputError
+from ece_bench.helpers.console import log, print_columns, progress_bar
+from ece_bench.helpers.escaping import printable
 
 
 def command(
@@ -36,12 +36,12 @@ def command(
     sound = None if audit.errors else audit.dataset
     if sound and write:
         write_dataset(sound, write)
-        stderr.print(printable(f"Wrote the three splits to {write}."), soft_wrap=True)
+        log(f"Wrote the three splits to {write}.")
     figures = describe(audit.dataset) if audit.dataset else {}
     if sound and not as_json:
         _print_figures(figures)
     if sound and with_ceilings and not write:
-        from ece_bench.metrics.ceilings import ceilings
+        from ece_bench.ceilings import ceilings
 
         with progress_bar() as progress:
             figures["ceilings"] = ceilings(sound, progress=progress)
@@ -97,4 +97,4 @@ def _print_ceilings(ceilings: dict[str, dict[str, Any]]) -> None:
         print()
     for name, summary in ceilings.items():
         if "error" in summary:
-            stderr.print(printable(f"No ceiling for {name}: {summary['error']}"), soft_wrap=True)
+            log(f"No ceiling for {name}: {summary['error']}")

@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ece_bench.cli.terminal import printable
-from ece_bench.scaffold import new_adapter
+from ece_bench.helpers.escaping import printable
 
 
 def command(
@@ -13,6 +12,8 @@ def command(
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path(),
 ) -> None:
     """Write a working adapter to start from."""
+    from ece_bench.testing.scaffold import new_adapter
+
     spec = printable(new_adapter(name, out))
     print(f"Wrote {spec.rpartition(':')[0]}. Check it, then run it:")
     print(f"  ece-bench check-adapter {shlex.quote(spec)}")

@@ -9,9 +9,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ece_bench.cli.terminal import printable, progress_bar, stderr
 from ece_bench.errors import InputError
-from ece_bench.memory import keep_few_kernels, keep_freed_memory
+from ece_bench.helpers.console import progress_bar, stderr
+from ece_bench.helpers.escaping import printable
+from ece_bench.helpers.memory import keep_few_kernels, keep_freed_memory
 from ece_bench.schema import Text
 
 

@@ -6,14 +6,16 @@ from typing import Annotated
 
 import typer
 
-from ece_bench.cli.terminal import printable, stderr
 from ece_bench.errors import InputError
+from ece_bench.helpers.console import log
+from ece_bench.results.reference import default_results_folder, is_reference
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")] = Path(
-        "results"
-    ),
+    folder: Annotated[
+        Path | None,
+        typer.Argument(metavar="DIR", help="A results folder. Default: where `run` has written."),
+    ] = None,
     formats: Annotated[
         list[str] | None,
         typer.Option(
@@ -38,6 +40,9 @@ def command(
     """Tables and figures from stored results."""
     from ece_bench.report import build_report, render_report, write_report
 
+    if folder is None:
+        folder = default_results_folder() if default_results_folder().is_dir() else Path("results")
+        log(f"Reading {'the reference results in ' * is_reference(folder)}{folder}.")
     formats = formats or ["markdown"]
     if out is None and len(formats) > 1:
         raise InputError("Several formats need --out DIR.")
@@ -49,4 +54,4 @@ def command(
     else:
         written = write_report(chapters, out, formats, texts)
         files = written[0] if len(written) == 1 else f"{len(written)} files to {out}"
-        stderr.print(printable(f"Wrote {files}"), soft_wrap=True)
+        log(f"Wrote {files}")

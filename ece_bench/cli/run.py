@@ -8,8 +8,8 @@ import typer
 from typer import Argument, Option
 
 from ece_bench.cli.options import comma_separated
-from ece_bench.cli.terminal import printable
 from ece_bench.errors import InputError, TrainingError
+from ece_bench.helpers.escaping import printable
 
 if TYPE_CHECKING:
     from ece_bench.runner.plan import Plan
@@ -32,7 +32,10 @@ def command(
             help="Change the profile (training.epochs=3) or a model (dualcor.intra=false).",
         ),
     ] = None,
-    out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path("results"),
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Default: results, or my-results in a clone of ECE-Bench."),
+    ] = None,
     jobs: Annotated[
         int | None, Option(metavar="N", help="Cells at a time. Default: what the machine takes.")
     ] = None,
@@ -47,6 +50,12 @@ def command(
         bool, Option("--dev-only", help="Leave test unscored. Use it for all tuning.")
     ] = False,
     replace: Annotated[bool, Option("--replace", help="Rerun cells that are out of date.")] = False,
+    force: Annotated[
+        bool, Option("--force", help="Train the selected cells again, whatever is stored.")
+    ] = False,
+    update_reference: Annotated[
+        bool, Option("--update-reference", help="Allow --out to be the reference results.")
+    ] = False,
     slurm: Annotated[bool, Option("--slurm", help="Submit the cells to Slurm, and wait.")] = False,
     sbatch: Annotated[
         list[str] | None,
@@ -54,8 +63,8 @@ def command(
     ] = None,
 ) -> None:
     """Train and score an experiment's models. Running it again does only what is missing."""
+    from ece_bench.config.overrides import parse_assignments
     from ece_bench.runner.plan import plan_experiment
-    from ece_bench.runner.rows import parse_assignments
     from ece_bench.runner.run import announce, run_experiment
 
     if sbatch and not slurm:
@@ -65,7 +74,7 @@ def command(
         "seeds": seeds,
         "profile": profile,
         "dataset": dataset,
-        "overrides": parse_assignments(assignments or (), "--set"),
+        "overrides": parse_assignments(assignments),
         "out": out,
         "dev_only": dev_only,
     }
@@ -81,7 +90,9 @@ def command(
             threads=threads,
             device=device,
             replace=replace,
-            slurm=parse_assignments(sbatch or (), "--sbatch") if slurm else None,
+            force=force,
+            update_reference=update_reference,
+            slurm=parse_assignments(sbatch, "--sbatch") if slurm else None,
             **selection,
         )
     except KeyboardInterrupt:
@@ -98,12 +109,10 @@ def command(
 
 def _print_statuses(plan: "Plan") -> None:
     from ece_bench.runner.cell import cell_status
-    from ece_bench.runner.committed import committed
 
-    in_git, states = committed(plan.folder), Counter[str]()
+    states = Counter[str]()
     for cell in plan.cells:
         state, reason = cell_status(cell)
         states[state] += 1
-        reason = reason or ("from the committed results" if cell.path in in_git else "")
         print(printable(f"{state:<12} {cell.label}" + (f" ({reason})" if reason else "")))
     typer.echo(", ".join(f"{count} {state}" for state, count in states.items()), err=True)

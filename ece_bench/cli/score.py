@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ece_bench.cli.columns import print_columns
-from ece_bench.cli.terminal import printable
+from ece_bench.helpers.console import print_columns
+from ece_bench.helpers.escaping import printable
 
 if TYPE_CHECKING:
     from ece_bench.metrics import Scores
@@ -79,7 +79,7 @@ def _print_subsets(scores: "Scores") -> None:
 
 
 def _print_types(scores: "Scores") -> None:
-    from ece_bench.data.ece_ccks import ENGLISH
+    from ece_bench.data.corpora.ece_ccks import ENGLISH
 
     rows: list[list[object]] = [["Type", "Pairs", *_headings(scores)]]
     for name, summary in scores.by_type().items():

@@ -6,9 +6,10 @@ from typing import Annotated
 from typer import Option
 
 from ece_bench.cli.options import comma_separated
-from ece_bench.cli.terminal import printable, progress_bar
 from ece_bench.errors import InputError
-from ece_bench.speed_record import SPEED_FILE
+from ece_bench.helpers.console import progress_bar
+from ece_bench.helpers.escaping import printable
+from ece_bench.results.speed import SPEED_FILE
 
 
 def command(
@@ -37,9 +38,9 @@ def command(
     """Time training and inference beside the bare encoder on the same tokens."""
     if out and (out / SPEED_FILE).exists() and not replace:
         raise InputError(f"{out / SPEED_FILE} exists. Add --replace, or name another --out.")
+    from ece_bench.config.overrides import parse_assignments
     from ece_bench.report.speed_table import speed_table
     from ece_bench.report.text import to_plain
-    from ece_bench.runner.rows import parse_assignments
     from ece_bench.speed import measure_speed
 
     with progress_bar() as progress:
@@ -48,7 +49,7 @@ def command(
             comma_separated(profile) or ("paper", "compact"),
             dataset,
             texts,
-            parse_assignments(assignments or (), "--set"),
+            parse_assignments(assignments),
             device,
             progress,
         )

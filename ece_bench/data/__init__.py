@@ -1,9 +1,10 @@
 """Corpora, users' datasets, and the files that hold examples, predictions and texts."""
 
 from ece_bench.data.audit import audit_dataset
-from ece_bench.data.catalog import DATASETS, load_dataset
+from ece_bench.data.corpora import DATASETS
 from ece_bench.data.dataset import SPLITS, Dataset
-from ece_bench.data.layouts import to_record
+from ece_bench.data.formats.layouts import to_record
+from ece_bench.data.load import load_dataset
 from ece_bench.data.overlap import shares_segment_with_train
 from ece_bench.data.reading import read_examples, read_predictions, stream_texts
 from ece_bench.data.statistics import describe

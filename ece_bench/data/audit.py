@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ece_bench.data import own
-from ece_bench.data.catalog import existing_path, is_built_in, load_dataset
 from ece_bench.data.dataset import Dataset
+from ece_bench.data.load import existing_path, is_built_in, load_dataset
 from ece_bench.data.problems import Problem
 
 

@@ -4,13 +4,19 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from ece_bench.data.catalog import DATASETS
+from ece_bench.data.corpora import DATASETS
 from ece_bench.data.dataset import SPLITS, Dataset
 from ece_bench.data.language import LANGUAGE_NAMES, language_of
 from ece_bench.data.overlap import text_key
-from ece_bench.data.problems import Problem, refuse_fatal, shown
-from ece_bench.data.reading import Row, collector_paused, misspelt_labels, read_rows, with_offsets
-from ece_bench.data.splitting import EIGHT_ONE_ONE, deal
+from ece_bench.data.problems import Problem, refuse_fatal, short_repr
+from ece_bench.data.reading import (
+    SourceRecord,
+    collector_paused,
+    misspelt_labels,
+    read_rows,
+    with_offsets,
+)
+from ece_bench.data.splitting import EIGHT_ONE_ONE, stratified_split
 from ece_bench.errors import InputError
 from ece_bench.schema import Labels, Language
 
@@ -40,7 +46,7 @@ def examine(path: Path, split_seed: int = 0) -> tuple[Dataset | None, list[Probl
         problems += _shared_texts(files)
     else:
         rows = _read(path, problems)
-        splits = deal((row.example for row in rows), EIGHT_ONE_ONE, split_seed)
+        splits = stratified_split((row.example for row in rows), EIGHT_ONE_ONE, split_seed)
         if not all(splits.values()) and not problems:
             problems.append(Problem(str(path), None, "splitting needs 3 different texts or more."))
     if not any(example.pairs for example in splits["train"]) and not problems:
@@ -55,7 +61,7 @@ def examine(path: Path, split_seed: int = 0) -> tuple[Dataset | None, list[Probl
     return Dataset.of(_name(path), splits, labels=labels, language=language), problems
 
 
-def _read(file: Path, problems: list[Problem]) -> list[Row]:
+def _read(file: Path, problems: list[Problem]) -> list[SourceRecord]:
     rows = read_rows(file, problems)
     for index, row in enumerate(rows):
         if not row.example.text.strip():
@@ -79,20 +85,20 @@ def _split_file(folder: Path, split: str) -> Path:
     )
 
 
-def _shared_texts(files: dict[str, list[Row]]) -> Iterator[Problem]:
-    earlier: dict[str, Row] = {}
+def _shared_texts(files: dict[str, list[SourceRecord]]) -> Iterator[Problem]:
+    earlier: dict[str, SourceRecord] = {}
     for rows in files.values():
         for row in rows:
             first = earlier.setdefault(text_key(row.example.text), row)
             if first.file != row.file:
                 message = (
-                    f"the text of id {shown(row.example.id)} is shared between splits: "
+                    f"the text of id {short_repr(row.example.id)} is shared between splits: "
                     f"it is also in {Path(first.file).name}, line {first.line}."
                 )
                 yield Problem(row.file, row.line, message, fatal=False)
 
 
-def _language(rows: list[Row], path: Path, problems: list[Problem]) -> Language:
+def _language(rows: list[SourceRecord], path: Path, problems: list[Problem]) -> Language:
     chinese = sum(language_of(row.example.text) == "zh" for row in rows)
     language: Language = "zh" if 2 * chinese > len(rows) else "en"
     others = min(chinese, len(rows) - chinese)

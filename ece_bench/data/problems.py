@@ -8,7 +8,7 @@ from ece_bench.errors import InputError
 
 _SHORT = reprlib.Repr()
 _SHORT.maxstring, _SHORT.maxlevel = 60, 1
-shown = _SHORT.repr
+short_repr = _SHORT.repr
 
 
 class RecordError(Exception):

@@ -8,10 +8,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ece_bench.data import layouts, syntax
 from ece_bench.data.files import Source, open_text, source_name
+from ece_bench.data.formats import layouts, syntax
 from ece_bench.data.language import first_occurrence
-from ece_bench.data.problems import Problem, RecordError, refuse_fatal, shown
+from ece_bench.data.problems import Problem, RecordError, refuse_fatal, short_repr
 from ece_bench.data.spelling import Spellings
 from ece_bench.errors import InputError
 from ece_bench.schema import Argument, CausalPair, Event, Example, Text
@@ -23,7 +23,7 @@ Finder = Callable[[str, str], int]
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class SourceRecord:
     """An example and where it was read."""
 
     file: str
@@ -44,10 +44,12 @@ def collector_paused() -> Iterator[None]:
 
 
 @collector_paused()
-def read_rows(path: str | Path, problems: list[Problem], *, need_text: bool = True) -> list[Row]:
+def read_rows(
+    path: str | Path, problems: list[Problem], *, need_text: bool = True
+) -> list[SourceRecord]:
     """The sound records of a file, with offsets as given. The others are added to `problems`."""
     file = str(path)
-    rows: list[Row] = []
+    rows: list[SourceRecord] = []
     found: list[Problem] = []
     first_lines: dict[str, int] = {}
     for line, value in _values(path):
@@ -59,10 +61,12 @@ def read_rows(path: str | Path, problems: list[Problem], *, need_text: bool = Tr
                 break
             continue
         if example.id in first_lines:
-            message = f"the id {shown(example.id)} is repeated from line {first_lines[example.id]}."
+            message = (
+                f"the id {short_repr(example.id)} is repeated from line {first_lines[example.id]}."
+            )
             found.append(Problem(file, line, message))
         first_lines.setdefault(example.id, line)
-        rows.append(Row(file, line, example))
+        rows.append(SourceRecord(file, line, example))
     if not rows:
         raise InputError(str(found[0]) if found else f"{file}: the file is empty.")
     problems += found
@@ -103,7 +107,9 @@ def _example(value: Any, need_text: bool) -> Example:
     return Example(id, text, pairs)
 
 
-def with_offsets(row: Row, problems: list[Problem], find: Finder = first_occurrence) -> Row:
+def with_offsets(
+    row: SourceRecord, problems: list[Problem], find: Finder = first_occurrence
+) -> SourceRecord:
     """The row with given offsets checked and missing ones found."""
     text = row.example.text
     messages: dict[str, bool] = {}
@@ -115,13 +121,13 @@ def with_offsets(row: Row, problems: list[Problem], find: Finder = first_occurre
                 return Argument(a.role, a.text, start, start + len(a.text))
         elif a.start >= 0 and a.end == a.start + len(a.text) and text.startswith(a.text, a.start):
             return a
-        name = f"the argument {shown(a.text)}"
+        name = f"the argument {short_repr(a.text)}"
         if a.text not in text:
             messages[f"{name} is not in its text."] = True
         elif a.start is None:
             messages[f"{name} occurs only inside a longer word; give offsets to learn it."] = False
         else:
-            there = shown(text[a.start : a.end])
+            there = short_repr(text[a.start : a.end])
             messages[f"{name} disagrees with its offsets: {a.start}:{a.end} is {there}."] = True
         return Argument(a.role, a.text)
 
@@ -130,10 +136,10 @@ def with_offsets(row: Row, problems: list[Problem], find: Finder = first_occurre
 
     pairs = tuple(CausalPair(event(pair.cause), event(pair.effect)) for pair in row.example.pairs)
     problems += [Problem(row.file, row.line, *message) for message in messages.items()]
-    return Row(row.file, row.line, Example(row.example.id, text, pairs))
+    return SourceRecord(row.file, row.line, Example(row.example.id, text, pairs))
 
 
-def misspelt_labels(rows: Iterable[Row]) -> list[Problem]:
+def misspelt_labels(rows: Iterable[SourceRecord]) -> list[Problem]:
     spellings = Spellings()
     return [
         Problem(row.file, row.line, message)
@@ -175,7 +181,7 @@ def stream_texts(path: Source) -> Iterator[Text]:
                 record = _record(value)
                 id, text = layouts.parse_id(record), layouts.parse_text(record)
                 if text is None:
-                    raise RecordError(f"the record has no 'text', only {shown(list(record))}.")
+                    raise RecordError(f"the record has no 'text', only {short_repr(list(record))}.")
             except RecordError as error:
                 raise InputError(f"{source_name(path)}, line {number}: {error}") from None
             yield Text(id or str(count), text)

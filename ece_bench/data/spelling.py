@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from ece_bench.data.problems import shown
+from ece_bench.data.problems import short_repr
 from ece_bench.schema import CausalPair
 
 
@@ -32,6 +32,6 @@ class Spellings:
         first = self._first.setdefault((kind, plain), name)
         if first != name:
             yield (
-                f"the {kind} {shown(name)} differs from {shown(first)} only in case, spacing, "
-                "a full stop or the form of a character; spell it one way."
+                f"the {kind} {short_repr(name)} differs from {short_repr(first)} only in case, "
+                "spacing, a full stop or the form of a character; spell it one way."
             )

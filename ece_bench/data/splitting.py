@@ -12,7 +12,7 @@ from ece_bench.schema import Example
 EIGHT_ONE_ONE = ("train", "test", "dev", *["train"] * 7)
 
 
-def deal(
+def stratified_split(
     examples: Iterable[Example], pattern: Sequence[str], seed: int
 ) -> dict[str, list[Example]]:
     """Stratified by each text's rarest type pair, with equal texts kept on one side."""

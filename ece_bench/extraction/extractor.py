@@ -6,11 +6,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ece_bench.adapter import Adapter, Progress, no_progress
+from ece_bench.adapter import Adapter
 from ece_bench.checkpoint import load_checkpoint, read_manifest
 from ece_bench.data.language import LANGUAGE_NAMES, language_of
-from ece_bench.extraction.passages import Span, passages
-from ece_bench.runner.resources import one_device
+from ece_bench.extraction.passages import Offsets, passages
+from ece_bench.helpers.hardware import one_device
+from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.schema import CausalPair, Example, Labels, Language, Text, in_stored_order
 
 DEFAULT_MODEL = Path(__file__).with_name("pair-first")
@@ -21,7 +22,7 @@ CHUNK_PASSAGES = 512
 class _Passage(NamedTuple):
     source: Text
     # None follows a text's last passage.
-    span: Span | None
+    span: Offsets | None
 
 
 class Extractor:
@@ -111,7 +112,7 @@ class _Found:
         self._last_end = 0
         self._last: list[_Content] = []
 
-    def add(self, span: Span, pairs: list[CausalPair]) -> None:
+    def add(self, span: Offsets, pairs: list[CausalPair]) -> None:
         start, end = span
         contents = [(pair.types, pair.argument_strings) for pair in pairs]
         for content, pair in zip(contents, pairs, strict=True):

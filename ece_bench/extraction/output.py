@@ -4,8 +4,8 @@ import csv
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
+from ece_bench.helpers.escaping import escape_csv_formula
 from ece_bench.schema import Argument, Event, Example, Labels
-from ece_bench.spreadsheets import inert
 
 SHOWN_CHARACTERS = 200
 
@@ -35,7 +35,7 @@ def write_edges(results: Iterable[Example], labels: Labels, file: TextIO) -> Non
             confidence = "" if pair.score is None else f"{pair.score:.4f}"
             details = [cell for event in pair.events for cell in _cells(event, labels)]
             row = [*map(_node, pair.events), confidence, result.id, *details]
-            writer.writerow(map(inert, row))
+            writer.writerow(map(escape_csv_formula, row))
 
 
 def _event(event: Event, labels: Labels) -> str:

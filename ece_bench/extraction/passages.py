@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ece_bench.schema import Language
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 # A longer passage is read in overlapping windows. Both fit the default 256-token window.
 MAX_CHARACTERS: dict[Language, int] = {"zh": 250, "en": 800}
@@ -38,9 +38,9 @@ _POINTS_BACK = re.compile(
 _CLAUSE_END = re.compile(r"[，；;。]|,(?!\d)")
 
 
-def passages(text: str, language: Language) -> Iterator[Span]:
+def passages(text: str, language: Language) -> Iterator[Offsets]:
     """Spans in order of their end, which together cover every sentence."""
-    previous: Span | None = None
+    previous: Offsets | None = None
     for start, end, walled in _sentences(text):
         joined = (
             previous[0] if previous and not walled and _POINTS_BACK.match(text, start) else start
@@ -66,7 +66,7 @@ def _breaks(text: str) -> Iterator[tuple[int, int, bool]]:
     yield len(text), len(text), False
 
 
-def _windows(text: str, context: int, start: int, end: int, size: int) -> Iterator[Span]:
+def _windows(text: str, context: int, start: int, end: int, size: int) -> Iterator[Offsets]:
     """Windows over `[start:end]`, the first reaching back to `context` as far as there is room."""
     start = max(context, min(end - size, start - size // 3))
     while end - start > size:

@@ -10,20 +10,21 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from ece_bench.adapter import Context, Progress, no_progress
+from ece_bench.adapter import Context
 from ece_bench.checkpoint import files_to_keep, save_checkpoint
-from ece_bench.cli.terminal import errors_as_messages, progress_bar
+from ece_bench.config.loading import load_profile
+from ece_bench.config.overrides import parse_assignments
 from ece_bench.data import load_dataset
 from ece_bench.data.dataset import Dataset
 from ece_bench.extraction.extractor import Extractor
 from ece_bench.extraction.negatives import held_out_statements, with_negatives
-from ece_bench.memory import keep_freed_memory
+from ece_bench.helpers.console import errors_as_messages, progress_bar
+from ece_bench.helpers.hardware import one_device
+from ece_bench.helpers.memory import keep_freed_memory
+from ece_bench.helpers.paths import cache_dir
+from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.metrics import count_texts, summarise
-from ece_bench.paths import cache_dir
 from ece_bench.registry import load_model
-from ece_bench.runner.config import load_profile
-from ece_bench.runner.resources import one_device
-from ece_bench.runner.rows import parse_assignments
 from ece_bench.schema import in_stored_order
 
 
@@ -107,7 +108,7 @@ def command(
             out,
             model=model,
             profile=profile,
-            overrides=parse_assignments(assignments or (), "--set"),
+            overrides=parse_assignments(assignments),
             dataset=dataset,
             negatives=negatives,
             device=device,

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
-from ece_bench.data import ece_ccks, load_dataset, read_examples
+from ece_bench.data import load_dataset, read_examples
+from ece_bench.data.corpora import ece_ccks
 from ece_bench.data.dataset import in_id_order
-from ece_bench.data.problems import shown
+from ece_bench.data.problems import short_repr
 from ece_bench.data.spelling import Spellings
 from ece_bench.errors import InputError, unknown_name
 from ece_bench.metrics.counts import SCORERS, Pairs
@@ -62,10 +63,10 @@ def align(
     spellings = Spellings()
     for id, pairs in chain(((e.id, e.pairs) for e in gold), predictions.items()):
         for message in spellings.clashes(pairs):
-            raise InputError(f"{place}In id {shown(id)}, {message}")
+            raise InputError(f"{place}In id {short_repr(id)}, {message}")
     return [predictions[example.id] for example in gold]
 
 
 def _some(ids: list[str]) -> str:
     more = f" and {len(ids) - 5:,} more" if len(ids) > 5 else ""
-    return f"the id{'s' * (len(ids) > 1)} {', '.join(map(shown, ids[:5]))}{more}"
+    return f"the id{'s' * (len(ids) > 1)} {', '.join(map(short_repr, ids[:5]))}{more}"

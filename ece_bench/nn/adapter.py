@@ -13,8 +13,8 @@ from torch import nn
 from ece_bench.adapter import BaseAdapter, FitSummary
 from ece_bench.errors import InputError
 from ece_bench.metrics.thresholds import tune_thresholds
-from ece_bench.nn.backbone import Backbone
-from ece_bench.nn.inference import Reader
+from ece_bench.nn.encoders.backbone import Backbone
+from ece_bench.nn.inference import Predictor
 from ece_bench.nn.instances import Instance, TokenPair
 from ece_bench.nn.network import Network
 from ece_bench.nn.task import Task, TrainingStatistics
@@ -67,7 +67,7 @@ class NeuralAdapter(BaseAdapter):
         settings = self.context.profile.training
         instances = self.training_instances(train)
         statistics = TrainingStatistics.of(instances, *self.label_counts)
-        reader = Reader([example.text for example in dev], self.backbone)
+        reader = Predictor([example.text for example in dev], self.backbone)
 
         def tune(networks: Sequence[Network]) -> tuple[float, dict[str, float]]:
             names = self.network.thresholds
@@ -97,7 +97,7 @@ class NeuralAdapter(BaseAdapter):
         )
 
     def predict(self, texts: Sequence[Text]) -> list[list[CausalPair]]:
-        reader = Reader([text.text for text in texts], self.backbone)
+        reader = Predictor([text.text for text in texts], self.backbone)
         spent = {"cache_core_seconds": self.backbone.cache_core_seconds}
         self.summary = self.summary.model_copy(update=spent)
         found = reader.run(self.members)(self.summary.thresholds)

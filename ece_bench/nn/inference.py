@@ -6,8 +6,8 @@ from typing import Any
 import torch
 
 from ece_bench.metrics.thresholds import Decode
-from ece_bench.nn.backbone import Backbone
 from ece_bench.nn.batching import INFERENCE_STEP, Batch, inference_order
+from ece_bench.nn.encoders.backbone import Backbone
 from ece_bench.nn.instances import Instance
 from ece_bench.nn.network import Network, Thresholds
 from ece_bench.nn.precision import autocast
@@ -25,7 +25,7 @@ def inference_batches(
         yield numbers, Batch([instances[number] for number in numbers], device, step)
 
 
-class Reader:
+class Predictor:
     """Texts, tokenised once, that networks can be run over."""
 
     def __init__(self, texts: Sequence[str], backbone: Backbone) -> None:

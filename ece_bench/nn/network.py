@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from torch import Tensor, nn
 
 from ece_bench.nn.batching import Batch
-from ece_bench.nn.encoder import Encoder
+from ece_bench.nn.encoders.base import Encoder
 from ece_bench.nn.instances import Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.spans import without_overlaps
 from ece_bench.nn.task import Task

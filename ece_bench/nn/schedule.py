@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ece_bench.profile import TrainingSettings
+from ece_bench.config.profile import TrainingSettings
 
 
 class Schedule:

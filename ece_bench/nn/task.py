@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from torch import Tensor
 
-from ece_bench.nn.encoder import Encoder, Needs
+from ece_bench.nn.encoders.base import Encoder, EncoderOptions
 from ece_bench.nn.instances import Instance
 from ece_bench.settings import Settings
 
@@ -49,13 +49,13 @@ class Task:
     floor: float
     # The most pairs that one instance is searched for, so that an untrained model stays quick.
     most_pairs: int
-    build_encoder: Callable[[Needs], Encoder]
+    build_encoder: Callable[[EncoderOptions], Encoder]
 
     def encoder(
         self, *, types: bool = False, shared_prefix: bool = False, marks: int = 0
     ) -> Encoder:
-        """A new encoder of the profile's kind; see `Needs`."""
-        return self.build_encoder(Needs(types, shared_prefix, marks))
+        """A new encoder of the profile's kind; see `EncoderOptions`."""
+        return self.build_encoder(EncoderOptions(types, shared_prefix, marks))
 
     def likely(
         self, probabilities: Tensor, *, per_pair: int = 1, floor: float | None = None

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from ece_bench.adapter import Epoch
-from ece_bench.atomic import replacing
+from ece_bench.helpers.atomic import replacing
 from ece_bench.nn.weight_average import WeightAverage
 from ece_bench.settings import Settings
 

@@ -11,7 +11,7 @@ from ece_bench.report.analysis import Analysis
 from ece_bench.report.build import Chapter
 from ece_bench.report.error_tables import KIND_NAMES
 from ece_bench.report.results import Row
-from ece_bench.runner.record import PREDICTIONS_FILE
+from ece_bench.results.record import PREDICTIONS_FILE
 from ece_bench.schema import CausalPair, Example
 
 

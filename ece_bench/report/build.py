@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ece_bench.config.loading import built_in, load_experiment
 from ece_bench.errors import InputError, unknown_name
 from ece_bench.report import error_tables, paper, published_tables, score_tables
 from ece_bench.report.analysis import Analysis
@@ -13,8 +14,7 @@ from ece_bench.report.results import Group, Row
 from ece_bench.report.significance import significance_table
 from ece_bench.report.speed_table import speed_table
 from ece_bench.report.table import NOT_RUN, Column, Entry, Section, Table
-from ece_bench.runner.config import built_in, load_experiment
-from ece_bench.speed_record import SPEED_FILE, read_speed
+from ece_bench.results.speed import SPEED_FILE, read_speed
 
 
 @dataclass(frozen=True)

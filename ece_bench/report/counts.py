@@ -8,7 +8,7 @@ import numpy as np
 from ece_bench.errors import InputError
 from ece_bench.metrics import ERROR_KINDS, METRICS, precision_recall_f1
 from ece_bench.report.results import Row
-from ece_bench.runner.record import COUNTS_FILE
+from ece_bench.results.record import COUNTS_FILE
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ece_bench import stats
+from ece_bench.helpers.escaping import one_line
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.cost_table import training_minutes
@@ -22,7 +23,6 @@ from ece_bench.report.latex import code_point
 from ece_bench.report.layout import ECE, F1, OTHER_SECTION, PAPER_SECTION
 from ece_bench.report.results import Row
 from ece_bench.report.table import describe
-from ece_bench.report.text import one_line
 
 # The user's own matplotlibrc must not change a figure, and a $ in a name is not mathematics.
 _STYLE = {

@@ -5,12 +5,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ece_bench.errors import InputError
-from ece_bench.report.results import Group, Row, dotted, in_table_order
-from ece_bench.runner.store import StoredCell, read_cells
+from ece_bench.report.results import Group, Row, in_table_order
+from ece_bench.results.identity import data_differences, row_differences
+from ece_bench.results.reading import StoredCell, read_cells
 
 
 def group_cells(cells: Iterable[StoredCell]) -> list[Group]:
@@ -34,14 +36,14 @@ def group_cells(cells: Iterable[StoredCell]) -> list[Group]:
 
 def _row(name: str, cells: list[StoredCell]) -> Row:
     cells.sort(key=lambda cell: cell.record.seed)
-    configs = [dict(dotted(cell.record.config.model_dump(exclude={"seed"}))) for cell in cells]
     for index, cell in enumerate(cells[1:]):
         both = f"{cells[index].path} and {cell.path}"
         if cell.record.seed == cells[index].record.seed:
             raise InputError(f"{both} are both seed {cell.record.seed} of {name}. Move one away.")
-        if keys := _differing(configs[index : index + 2]):
+    for first, second in pairwise(cells):
+        if changes := row_differences(first.record, second.record):
             raise InputError(
-                f"{both} differ in {', '.join(keys)}, so they cannot be averaged. "
+                f"{first.path} and {second.path} cannot be averaged: {'; '.join(changes)}. "
                 "Rerun the experiment with --replace, or move one away."
             )
     return Row(name, tuple(cells))
@@ -49,10 +51,10 @@ def _row(name: str, cells: list[StoredCell]) -> Row:
 
 def _refuse_different_data(cells: Sequence[StoredCell]) -> None:
     for cell in cells:
-        if cell.record.data.checksum != cells[0].record.data.checksum:
+        if changes := data_differences(cells[0].record.data, cell.record.data):
             raise InputError(
                 f"{cells[0].path} and {cell.path} were run on different versions of "
-                f"{cell.record.data.name} (the data checksums differ), so they cannot share a "
+                f"{cell.record.data.name} ({'; '.join(changes)}), so they cannot share a "
                 "table. Rerun the experiment with --replace, or move one away."
             )
 

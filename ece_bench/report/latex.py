@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
+from ece_bench.helpers.escaping import one_line
 from ece_bench.report.table import Entry, Table
-from ece_bench.report.text import one_line
 
 _SYMBOLS = {
     **{character: f"\\{character}" for character in "&%$#_{}"},

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ece_bench.helpers.escaping import one_line
 from ece_bench.report.browser import browser_data
 from ece_bench.report.build import Chapter
 from ece_bench.report.figures import plots
-from ece_bench.report.text import one_line
 
 
 def to_html(chapters: Sequence[Chapter], texts: str | Path | None = None) -> str:

@@ -4,7 +4,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-import yaml
+from ece_bench.config.yaml_file import parse_yaml
 
 DATASET = "ece-ccks"
 REFERENCE = "dualcor"
@@ -34,7 +34,8 @@ def is_main(experiment: str, split: str) -> bool:
 
 @cache
 def _read(name: str) -> dict[str, Any]:
-    return yaml.safe_load((files("ece_experiments") / "published" / f"{name}.yaml").read_bytes())
+    file = files("ece_experiments") / "published" / f"{name}.yaml"
+    return parse_yaml(file.read_text(encoding="utf-8"), file.name)
 
 
 def published(table: int) -> dict[str, dict[str, Any]]:

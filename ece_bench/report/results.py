@@ -1,6 +1,6 @@
 """Stored cells, arranged as tables need them: a row for each model, a group for each table."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from ece_bench.config.overrides import dotted_items
 from ece_bench.metrics import METRICS, precision_recall_f1
 from ece_bench.report import paper
-from ece_bench.runner.record import DataRecord, RunRecord
-from ece_bench.runner.store import StoredCell
+from ece_bench.results.reading import StoredCell
+from ece_bench.results.record import DataRecord, RunRecord
 
 OWN_MODEL = "pair-first"
 
@@ -51,7 +52,7 @@ class Row:
 
     @property
     def profile(self) -> dict[str, Any]:
-        return dict(dotted(self.records[0].config.profile))
+        return dict(dotted_items(self.records[0].config.profile))
 
     def on(self, split: str) -> "Row":
         return Row(self.name, tuple(c for c in self.cells if split in c.record.scores))
@@ -124,11 +125,3 @@ def dataset_label(name: str, synthetic: bool) -> str:
 def in_table_order(rows: Iterable[Row]) -> tuple[Row, ...]:
     place = {name: index for index, name in enumerate(paper.row_names())}
     return tuple(sorted(rows, key=lambda r: (place[r.name] if r.in_paper else len(place), r.name)))
-
-
-def dotted(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping) and value:
-            yield from dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", list(value) if isinstance(value, tuple) else value

@@ -4,7 +4,7 @@ from ece_bench.report import layout, paper
 from ece_bench.report.cost_table import PEAK_MEMORY, hardware_note, millions
 from ece_bench.report.results import dataset_label, marked
 from ece_bench.report.table import NO_VALUE, Column, Entry, Section, Table, number
-from ece_bench.speed_record import SpeedRecord, SpeedRow
+from ece_bench.results.speed import SpeedRecord, SpeedRow
 
 
 def speed_table(speed: SpeedRecord) -> Table:

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from ece_bench.helpers.escaping import escape_csv_formula, one_line
 from ece_bench.report.table import Entry, Table
-from ece_bench.report.text import one_line
-from ece_bench.spreadsheets import inert
 
 
 def to_csv(tables: Iterable[Table]) -> str:
@@ -46,4 +45,4 @@ def _value(entry: Entry) -> str:
 
 
 def _text(text: str) -> str:
-    return inert(one_line(text))
+    return escape_csv_formula(one_line(text))

@@ -7,7 +7,7 @@ from ece_bench.report.layout import METRIC_NAMES, PRF, columns, model_table, prf
 from ece_bench.report.results import Group, Row
 from ece_bench.report.table import Entry
 from ece_bench.report.text import to_plain
-from ece_bench.runner.store import StoredCell
+from ece_bench.results.reading import StoredCell
 
 
 def summary_table(cells: Iterable[StoredCell]) -> str:

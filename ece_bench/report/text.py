@@ -6,16 +6,12 @@ from collections.abc import Callable
 
 from tabulate import tabulate
 
-from ece_bench.cli.terminal import printable
+from ece_bench.helpers.escaping import one_line
 from ece_bench.report.table import Entry, Table
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
 # Before a space, & and < start nothing.
 _HTML = re.compile(r"[&<](?! )|>")
-
-
-def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
 
 
 def to_plain(table: Table) -> str:

@@ -1,117 +1,99 @@
-"""One cell (a model and a seed), and whether the results folder already holds it."""
+"""One cell to be made (a model and a seed), and whether the results folder already holds it."""
 
 import hashlib
-import json
-from contextlib import suppress
-from dataclasses import dataclass
+import shutil
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
-from ece_bench.errors import InputError
-from ece_bench.profile import Profile
+from ece_bench.config.profile import Profile
+from ece_bench.helpers.redaction import secrets_in
 from ece_bench.registry import load_model
-from ece_bench.runner.identity import without_paths
-from ece_bench.runner.record import (
-    COUNTS_FILE,
-    PREDICTIONS_FILE,
-    RUN_FILE,
-    CellConfig,
-    RunRecord,
-)
-from ece_bench.runner.store import DamagedCell, beside, read_cell
+from ece_bench.results.identity import differences
+from ece_bench.results.reading import DamagedCell, read_cell
+from ece_bench.results.record import CellConfig, DataRecord, RunRecord
+from ece_bench.runner.store import hidden_sibling
 
 
 @dataclass(frozen=True)
 class Cell:
+    """All that a worker needs to train one model with one seed."""
+
     path: Path
     experiment: str
     model: str
-    # `adapter` and `dataset` say where to load from, so they may hold paths; `config` never does.
+    # These say what to load, so they may hold paths and secrets.
     adapter: str
-    settings: dict[str, Any]
+    settings: dict[str, Any] = field(repr=False)
     profile: Profile
-    config: CellConfig
     dataset: str
-    # None when the corpus is not at hand; the data is then left uncompared.
-    checksum: str | None
+    # These are the cell's identity. `data` is None when the corpus is not at hand.
+    config: CellConfig
+    data: DataRecord | None
     dev_only: bool = False
+    # Whether to train over a stored cell that is out of date, and over one that is not.
     replace: bool = False
+    force: bool = False
 
     @property
     def label(self) -> str:
+        """The cell's name in logs."""
         return f"{self.model} seed {self.config.seed}"
 
     @property
     def work_dir(self) -> Path:
-        """Named after config and data, so that no other training is ever resumed."""
-        key = json.dumps([self.config.model_dump(), self.checksum], sort_keys=True)
-        return beside(self.path, f"work-{hashlib.sha256(key.encode()).hexdigest()[:16]}")
+        """Named after the cell's identity, so that no other training is ever resumed."""
+        key = self.config.model_dump_json() + (self.data.model_dump_json() if self.data else "")
+        return hidden_sibling(self.path, f"work-{hashlib.sha256(key.encode()).hexdigest()[:16]}")
+
+    @property
+    def trained_model(self) -> Path:
+        """Where the checkpoint waits between training and publishing."""
+        return self.work_dir / ".trained"
 
     @property
     def failure_log(self) -> Path:
-        return beside(self.path, "failed.log")
+        """The cause and traceback of the last failure."""
+        return hidden_sibling(self.path, "failed.log")
+
+    def with_seed(self, seed: int) -> Self:
+        """Return the cell of the same row with another seed."""
+        config = self.config.model_copy(update={"seed": seed})
+        return replace(self, path=self.path.with_name(f"seed-{seed}"), config=config)
+
+    def secrets(self) -> list[str]:
+        """List the values of the model's secret settings."""
+        return list(secrets_in(load_model(self.adapter).configure(self.settings).model_dump()))
+
+    def differences(self, record: RunRecord) -> list[str]:
+        """List how a stored cell differs from this one."""
+        renamed = [f"it is stored as {record.model}"] if record.model != self.model else []
+        return renamed + differences(record, load_model(self.adapter), self.config, self.data)
+
+    def discard_unfinished_work(self) -> None:
+        """Delete the training state of every attempt at this cell. Hold the cell's lock."""
+        for work_dir in self.path.parent.glob(hidden_sibling(self.path, "work-*").name):
+            shutil.rmtree(work_dir, ignore_errors=True)
 
 
 class Status(NamedTuple):
+    """A cell's state. A pending cell is run; an out-of-date one needs `--replace`."""
+
     state: Literal["done", "pending", "out of date"]
     reason: str = ""
 
 
 def cell_status(cell: Cell) -> Status:
-    if not (cell.path / RUN_FILE).is_file():
+    """Compare `cell` with what is stored in its place."""
+    if not cell.path.is_dir():
         return Status("pending", "failed last time" if cell.failure_log.exists() else "")
     try:
-        record = read_cell(cell.path).record
+        stored = read_cell(cell.path)
+        if changes := cell.differences(stored.record):
+            return Status("out of date", "; ".join(changes))
+        stored.check_files()
     except DamagedCell as error:
-        return Status("out of date", str(error))
-    changes = _changes("model", record.model, cell.model) + differences(cell, record)
-    if changes:
-        return Status("out of date", "; ".join(changes))
-    if "test" not in record.scores and not cell.dev_only:
+        return Status("pending", str(error))
+    if "test" not in stored.record.scores and not cell.dev_only:
         return Status("pending", "scored on dev only")
-    needed = [COUNTS_FILE, PREDICTIONS_FILE] if "test" in record.scores else [COUNTS_FILE]
-    missing = [name for name in needed if not (cell.path / name).is_file()]
-    return Status("pending", f"{missing[0]} is missing") if missing else Status("done")
-
-
-def differences(cell: Cell, record: RunRecord) -> list[str]:
-    """How the config and data of a stored cell differ from those wanted."""
-    stored, wanted = record.config, cell.config
-    changes = _changes("adapter", stored.adapter, wanted.adapter) or _changes(
-        "adapter version", stored.adapter_version, wanted.adapter_version
-    )
-    settings = stored.settings
-    if not changes and settings != wanted.settings:
-        # Read through today's classes, so that a field added with a default voids nothing.
-        with suppress(InputError):
-            entry = load_model(cell.adapter)
-            settings = entry.configure(entry.complete_stored(settings)).model_dump(mode="json")
-    return [
-        *changes,
-        *_changes("settings", without_paths(settings), wanted.settings),
-        *_changes("seed", stored.seed, wanted.seed),
-        *shared_differences(cell, record),
-    ]
-
-
-def shared_differences(cell: Cell, record: RunRecord) -> list[str]:
-    """Those of the `differences` that concern all rows of a table: profile and data."""
-    profile = record.config.profile
-    with suppress(InputError):
-        profile = Profile.parse(profile, RUN_FILE).model_dump(mode="json")
-    changes = _changes("profile", profile, cell.config.profile)
-    if cell.checksum not in (None, record.data.checksum):
-        changes.append(f"the data differs from the stored {record.data.name}")
-    return changes
-
-
-def _changes(key: str, stored: Any, wanted: Any) -> list[str]:
-    if isinstance(stored, dict) and isinstance(wanted, dict):
-        return [
-            change
-            for name in stored | wanted
-            for change in _changes(
-                f"{key}.{name}", stored.get(name, "unset"), wanted.get(name, "unset")
-            )
-        ]
-    return [] if stored == wanted else [f"{key} was {stored!s:.64}, is now {wanted!s:.64}"]
+    return Status("done")

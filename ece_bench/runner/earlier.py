@@ -1,54 +1,74 @@
 """What a run does about earlier results: keep them, replace them, or refuse to mix with them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from filelock import Timeout
+
 from ece_bench.errors import InputError
-from ece_bench.runner.cell import Cell, cell_status, differences, shared_differences
-from ece_bench.runner.display import log
-from ece_bench.runner.plan import Plan, readable_cells, with_seed
-from ece_bench.runner.provenance import code_digest
+from ece_bench.helpers.console import log
+from ece_bench.results.identity import data_differences, profile_differences
+from ece_bench.results.reading import read_cells
+from ece_bench.results.reference import is_reference
+from ece_bench.runner.cell import Cell, cell_status
+from ece_bench.runner.plan import Plan
+from ece_bench.runner.store import cell_lock
 
 MOST_LISTED = 5
 
 
-def cells_to_run(plan: Plan, replacing: bool) -> list[Cell]:
-    """The cells that are not done. Raises if they would overwrite or join other settings."""
-    stored = {cell.path: cell.record for cell in readable_cells(plan.folder)}
-    to_run, refused = [], []
-    for cell in plan.cells:
-        state, reason = cell_status(cell)
-        if state == "out of date":
-            record = stored.get(cell.path)
-            upgraded = record is not None and record.versions.get("code") != code_digest()
-            if replacing or (plan.experiment.disposable and plan.dataset.synthetic and upgraded):
-                log(f"{cell.label}: out of date, so it runs again ({reason})")
-                cell = replace(cell, replace=True)
-            else:
-                refused.append(f"{cell.label}: {reason}")
-        if state != "done":
-            to_run.append(cell)
-
-    rows = {cell.path.parent: cell for cell in to_run}
-    planned = {cell.path for cell in plan.cells}
-    other_seeds, other_rows = [], []
-    for path, record in stored.items():
-        if path in planned or not to_run or record.profile != to_run[0].profile.name:
-            continue
-        label = f"{record.model} seed {record.seed}"
-        if path.parent in rows:
-            if changes := differences(with_seed(rows[path.parent], record.seed), record):
-                other_seeds.append(f"{label}: {'; '.join(changes)}")
-        elif changes := shared_differences(to_run[0], record):
-            other_rows.append(f"{label}: {'; '.join(changes)}")
-    if refused or (other_seeds and not replacing):
+def cells_to_run(plan: Plan, *, replacing: bool, force: bool, update_reference: bool) -> list[Cell]:
+    """Return the cells to train. Raise if one would overwrite or join a different result."""
+    statuses = [(cell, cell_status(cell)) for cell in plan.cells]
+    wanted = [(cell, status) for cell, status in statuses if force or status.state != "done"]
+    cells = [replace(cell, replace=replacing or force, force=force) for cell, _ in wanted]
+    if not cells:
+        return []
+    if is_reference(plan.folder) and (cells[0].dev_only or not update_reference):
         raise InputError(
-            f"{plan.folder} holds cells that are out of date:{_listed(refused + other_seeds)}\n"
+            f"{plan.folder} is among the reference results. Name another folder with --out. "
+            "To change them on purpose, pass --update-reference, and not --dev-only."
+        )
+    stale = [
+        f"{cell.label}: {reason}" for cell, (state, reason) in wanted if state == "out of date"
+    ]
+    other_seeds, other_rows = _unplanned_differences(plan, cells)
+    if (stale or other_seeds) and not cells[0].replace:
+        raise InputError(
+            f"{plan.folder} holds cells that are out of date:{_listed(stale + other_seeds)}\n"
             "Pass --out DIR to keep them and run elsewhere, or --replace to run over them."
         )
-    if left := other_seeds + other_rows:
-        log(f"{plan.folder} also keeps cells that were made differently:{_listed(left)}")
-    return to_run
+    for cell, (_, reason) in wanted:
+        if reason:
+            log(f"{cell.label} runs again ({reason})")
+    if kept := other_seeds + other_rows:
+        log(f"{plan.folder} also keeps cells that were made differently:{_listed(kept)}")
+    for cell in cells if force else ():
+        with suppress(Timeout), cell_lock(cell.path).acquire(blocking=False):
+            cell.discard_unfinished_work()
+    return cells
+
+
+def _unplanned_differences(plan: Plan, cells: Sequence[Cell]) -> tuple[list[str], list[str]]:
+    """The stored cells that will not match `cells`: other seeds of their rows, and other rows."""
+    rows, first = {cell.path.parent: cell for cell in cells}, cells[0]
+    planned = {cell.path for cell in plan.cells}
+    other_seeds: list[str] = []
+    other_rows: list[str] = []
+    for stored in read_cells(plan.folder, skip_damaged=True):
+        record, row = stored.record, rows.get(stored.path.parent)
+        if stored.path in planned or record.profile != first.profile.name:
+            continue
+        if row:
+            changes = row.with_seed(record.seed).differences(record)
+        else:
+            changes = profile_differences(record.config, first.config)
+            changes += data_differences(record.data, first.data or record.data)
+        if changes:
+            line = f"{record.model} seed {record.seed}: {'; '.join(changes)}"
+            (other_seeds if row else other_rows).append(line)
+    return other_seeds, other_rows
 
 
 def _listed(lines: Sequence[str]) -> str:

@@ -1,37 +1,33 @@
-"""From an experiment and the command line's changes to its cells. Nothing is written here."""
+"""Listing the cells of an experiment, as the command line changes it. Nothing is written here."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ece_bench.config.experiment import Experiment, ExperimentRow
+from ece_bench.config.loading import built_in, find_file, load_experiment, load_profile
+from ece_bench.config.overrides import with_overrides
+from ece_bench.config.yaml_file import locating_errors
+from ece_bench.data import Dataset, load_dataset
 from ece_bench.errors import InputError
 from ece_bench.registry import load_model
+from ece_bench.results.identity import cell_config, data_record
+from ece_bench.results.record import DataRecord
+from ece_bench.results.reference import default_results_folder
 from ece_bench.runner.cell import Cell
-from ece_bench.runner.config import (
-    Experiment,
-    Row,
-    built_in,
-    find_file,
-    load_experiment,
-    load_profile,
-    with_overrides,
-)
-from ece_bench.runner.identity import cell_config
 from ece_bench.runner.rows import apply_overrides, select_rows
-from ece_bench.runner.store import DamagedCell, StoredCell, cell_folders, folder_name, read_cell
-from ece_bench.runner.yaml_file import line_of
+from ece_bench.runner.store import experiment_folder, folder_name
 from ece_bench.schema import Language
-
-if TYPE_CHECKING:
-    from ece_bench.data.dataset import Dataset
 
 
 @dataclass(frozen=True)
 class Plan:
+    """An experiment, checked and ready to run."""
+
     experiment: Experiment
-    dataset: "Dataset"
+    dataset: Dataset
     # <out>/<experiment>, or <out>/<experiment>@<dataset>.
     folder: Path
     # Seed by seed across models, so that a partial run is already a table.
@@ -46,17 +42,16 @@ def plan_experiment(
     profile: str | Path | None = None,
     dataset: str | Path | None = None,
     overrides: Mapping[str, Any] | None = None,
-    out: str | Path = "results",
+    out: str | Path | None = None,
     dev_only: bool = False,
 ) -> Plan:
     """Check every name and setting, load the dataset, and list the cells."""
-    from ece_bench.data import load_dataset
-
     written = load_experiment(experiment)
-    out = Path(out).expanduser()
+    out = default_results_folder() if out is None else Path(out).expanduser()
     if out.exists() and not out.is_dir():
         raise InputError(f"--out {out}: not a folder.")
-    with _pointing_at(find_file("experiment", experiment)):
+    file = find_file("experiment", experiment)
+    with nullcontext() if file in built_in("experiment").values() else locating_errors(file):
         rows, for_profile = apply_overrides(select_rows(written, models), overrides or {})
         changes = {
             "models": rows,
@@ -65,53 +60,35 @@ def plan_experiment(
             "dataset": written.dataset if dataset is None else str(dataset),
             "overrides": with_overrides(with_overrides({}, written.overrides), for_profile),
         }
-        wanted = Experiment.parse(dict(written) | changes, "Options")
+        try:
+            wanted = Experiment.parse(dict(written) | changes, "Options")
+        except InputError as error:
+            raise InputError(str(error)) from None  # It is about no line of the file.
         # A first pass finds mistakes before the dataset is downloaded.
         experiment_cells(wanted.model_copy(update={"seeds": 1}), out, "zh")
     data = load_dataset(wanted.dataset)
-    folder = _folder_for(out, wanted.name, data.name)
-    cells = experiment_cells(wanted, folder, data.language, data.checksum)
+    folder = experiment_folder(out, wanted.name, data.name)
+    cells = experiment_cells(wanted, folder, data.language, data_record(data))
     return Plan(wanted, data, folder, tuple(replace(cell, dev_only=dev_only) for cell in cells))
 
 
 def experiment_cells(
-    experiment: Experiment, folder: Path, language: Language, checksum: str | None = None
+    experiment: Experiment, folder: Path, language: Language, data: DataRecord | None = None
 ) -> list[Cell]:
-    """The cells of `experiment` under `folder`; needs no corpus."""
+    """List the cells of `experiment` under `folder`. This needs no corpus."""
     first = [
-        _first_cell(experiment, row, folder, language, checksum)
+        _first_cell(experiment, row, folder, language, data)
         for row in select_rows(experiment, None)
     ]
-    return [with_seed(cell, seed) for seed in range(experiment.seeds) for cell in first]
-
-
-def with_seed(cell: Cell, seed: int) -> Cell:
-    config = cell.config.model_copy(update={"seed": seed})
-    return replace(cell, path=cell.path.with_name(f"seed-{seed}"), config=config)
-
-
-def readable_cells(folder: Path) -> list[StoredCell]:
-    """A damaged cell stops only the run that needs it."""
-    cells = []
-    for path in cell_folders(folder):
-        with suppress(DamagedCell, OSError):
-            cells.append(read_cell(path))
-    return cells
-
-
-@contextmanager
-def _pointing_at(path: Path) -> Iterator[None]:
-    """Adds file and line to an error about an unknown name that the experiment file holds."""
-    try:
-        yield
-    except InputError as error:
-        if path not in built_in("experiment").values() and (line := line_of(path, str(error))):
-            raise InputError(f"{path}, line {line}: {error}") from None
-        raise
+    return [cell.with_seed(seed) for seed in range(experiment.seeds) for cell in first]
 
 
 def _first_cell(
-    experiment: Experiment, row: Row, folder: Path, language: Language, checksum: str | None
+    experiment: Experiment,
+    row: ExperimentRow,
+    folder: Path,
+    language: Language,
+    data: DataRecord | None,
 ) -> Cell:
     assert row.name is not None
     overrides = with_overrides({"encoder": {}}, experiment.overrides)
@@ -132,13 +109,5 @@ def _first_cell(
         profile=profile,
         config=cell_config(load_model(row.adapter), settings, profile, 0),
         dataset=experiment.dataset,
-        checksum=checksum,
+        data=data,
     )
-
-
-def _folder_for(out: Path, experiment: str, dataset: str) -> Path:
-    plain, qualified = out / folder_name(experiment), out / folder_name(f"{experiment}@{dataset}")
-    held = {cell.record.data.name for cell in readable_cells(plain)}
-    if dataset in held:
-        return plain
-    return qualified if held or qualified.is_dir() else plain

@@ -1,15 +1,15 @@
 """An experiment as the command line changes it: which rows run, and with which settings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ece_bench.config.experiment import Experiment, ExperimentRow
+from ece_bench.config.overrides import with_overrides
+from ece_bench.config.profile import EncoderSettings, TrainingSettings
 from ece_bench.errors import InputError, unknown_name
-from ece_bench.profile import EncoderSettings, TrainingSettings
 from ece_bench.registry import load_model, model_names
-from ece_bench.runner.config import Experiment, Row, with_overrides
 from ece_bench.runner.store import folder_name
-from ece_bench.runner.yaml_file import parse_yaml
 
 _PROFILE_KEYS = (
     "first_segment",
@@ -18,21 +18,8 @@ _PROFILE_KEYS = (
 )
 
 
-def parse_assignments(assignments: Iterable[str], option: str) -> dict[str, Any]:
-    """`key=value` strings as a mapping; each value is read as YAML."""
-    values: dict[str, Any] = {}
-    for assignment in assignments:
-        key, equals, value = (part.strip() for part in assignment.partition("="))
-        if not (key and equals):
-            raise InputError(f"{option} {assignment!r}: expected key=value.")
-        if key in values:
-            raise InputError(f"{option}: {key!r} is given twice.")
-        values[key] = parse_yaml(value, f"{option} {key}")
-    return values
-
-
-def select_rows(experiment: Experiment, models: Sequence[str] | None) -> list[Row]:
-    """The rows that `models` names, or all of them. Any other model makes a new row."""
+def select_rows(experiment: Experiment, models: Sequence[str] | None) -> list[ExperimentRow]:
+    """Return the rows that `models` names, or all of them. Any other model makes a new row."""
     rows = list(experiment.models)
     if models is not None:
         rows = [_row_for(name, rows) for name in dict.fromkeys(models)]
@@ -49,9 +36,9 @@ def select_rows(experiment: Experiment, models: Sequence[str] | None) -> list[Ro
 
 
 def apply_overrides(
-    rows: Sequence[Row], overrides: Mapping[str, Any]
-) -> tuple[list[Row], dict[str, Any]]:
-    """The rows with their share of `--set`, and the share that belongs to the profile."""
+    rows: Sequence[ExperimentRow], overrides: Mapping[str, Any]
+) -> tuple[list[ExperimentRow], dict[str, Any]]:
+    """Split `--set`: return the rows with their settings changed, and the profile's changes."""
     for_profile = {
         key: value
         for key, value in overrides.items()
@@ -60,7 +47,7 @@ def apply_overrides(
     for_models = {key: value for key, value in overrides.items() if key not in for_profile}
     known, used, changed = set(_PROFILE_KEYS), set(), []
     for row in rows:
-        fields = getattr(getattr(load_model(row.adapter).cls, "Config", None), "model_fields", ())
+        fields = load_model(row.adapter).config_class.model_fields
         settings = with_overrides({}, row.settings)
         for prefix in ("", f"{row.name}."):  # so a key for one model wins over a bare one
             known.update(prefix + field for field in fields)
@@ -80,18 +67,18 @@ def apply_overrides(
     return changed, for_profile
 
 
-def _name_of(row: Row) -> str:
+def _name_of(row: ExperimentRow) -> str:
     if row.name is not None:
         return row.name
     return load_model(row.adapter).name if ":" in row.adapter else row.adapter
 
 
-def _row_for(name: str, rows: Sequence[Row]) -> Row:
+def _row_for(name: str, rows: Sequence[ExperimentRow]) -> ExperimentRow:
     source, colon, class_name = name.rpartition(":")
     spec = f"{Path(source).absolute()}:{class_name}" if source.endswith(".py") else name
     for row in rows:
         if _name_of(row) == name or (row.name is None and row.adapter == spec):
             return row
     if colon or name.endswith(".py") or name in model_names():
-        return Row(adapter=name)
+        return ExperimentRow(adapter=name)
     raise unknown_name("model", name, {*model_names(), *map(_name_of, rows)})

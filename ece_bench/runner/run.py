@@ -1,25 +1,27 @@
-"""Run an experiment: only what is missing, here or on Slurm."""
+"""Running an experiment: train the cells that are missing, here or on Slurm."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ece_bench.errors import InputError
-from ece_bench.runner import resources
-from ece_bench.runner.cell import Cell, cell_status
-from ece_bench.runner.committed import announce_done
-from ece_bench.runner.display import Display, log
+from ece_bench.helpers.console import log
+from ece_bench.helpers.hardware import check_device
+from ece_bench.results.reading import StoredCell, read_cell
+from ece_bench.runner.cell import cell_status
+from ece_bench.runner.display import Display
 from ece_bench.runner.earlier import cells_to_run
-from ece_bench.runner.local import run_locally
+from ece_bench.runner.executors.local import run_locally
+from ece_bench.runner.executors.slots import Resources
 from ece_bench.runner.plan import Plan, plan_experiment
-from ece_bench.runner.store import StoredCell, folder_name, read_cell
-from ece_bench.runner.twins import copy_twins
+from ece_bench.runner.store import folder_name
 
 
 @dataclass(frozen=True)
 class RunResult:
+    """What a run left in its experiment's folder."""
+
     folder: Path
     # The finished cells, earlier ones included. After `dev_only`, their records hold no test score.
     cells: list[StoredCell]
@@ -34,60 +36,38 @@ def run_experiment(
     threads: int | None = None,
     device: str = "auto",
     replace: bool = False,
+    force: bool = False,
+    update_reference: bool = False,
     slurm: Mapping[str, Any] | None = None,
     **selection: Any,
 ) -> RunResult:
-    """`ece-bench run`. `selection` is what `plan_experiment` takes; `slurm`, sbatch's options."""
-    resources.check_device(device)
+    """Do what `ece-bench run` does, with its options as arguments.
+
+    `selection` is passed to `plan_experiment`. With `slurm`, a mapping of sbatch options, the
+    cells are submitted to Slurm.
+    """
+    check_device(device)
     if any(count is not None and count < 1 for count in (jobs, threads)):
         raise InputError("--jobs and --threads must be at least 1.")
     plan = plan_experiment(experiment, **selection)
     announce(plan)
-    cells = cells_to_run(plan, replace)
-    missing = {cell.path for cell in cells}
-    announce_done(plan, [cell for cell in plan.cells if cell.path not in missing])
-    if cells:
-        plan.folder.mkdir(parents=True, exist_ok=True)
-    if cells and not replace:
-        cells = copy_twins(cells, plan)
+    cells = cells_to_run(plan, replacing=replace, force=force, update_reference=update_reference)
+    if done := len(plan.cells) - len(cells):
+        log(f"{done} of {len(plan.cells)} cells are already done; --force trains them again.")
 
-    failures: dict[str, str] = {}
-    if cells and slurm is not None:
-        from ece_bench.runner.slurm import run_on_slurm
+    resources = Resources(device, jobs, threads)
+    with Display(len(cells)) as display:
+        if cells and slurm is not None:
+            from ece_bench.runner.executors.slurm import run_on_slurm
 
-        with Display(len(cells)) as display:
-            failures = run_on_slurm(
-                cells,
-                plan.folder,
-                slurm,
-                device=device,
-                threads=threads or 1,
-                jobs=jobs,
-                display=display,
-            )
-    elif cells:
-        gpus, by_encoder = resources.find_gpus(device), defaultdict(list)
-        for cell in cells:
-            by_encoder[cell.profile.encoder].append(cell)
-        with Display(len(cells)) as display:
-            for encoder, group in by_encoder.items():
-                slots = resources.assign_slots(
-                    encoder.kind,
-                    resources.worker_gb(encoder),
-                    cores=resources.usable_cores(),
-                    memory=resources.memory_gb(),
-                    gpus=gpus,
-                    jobs=jobs and min(jobs, len(group)),
-                    threads=threads,
-                )[: len(group)]
-                devices = ", ".join(dict.fromkeys(slot.device for slot in slots))
-                log(f"Cells to run: {len(group)}, {len(slots)} at a time, on {devices}.")
-                failures |= run_locally(group, slots, display)
-    finished = [_stored(cell) for cell in plan.cells if cell_status(cell).state == "done"]
-    return RunResult(plan.folder, finished, failures)
+            run_on_slurm(cells, resources, display, plan.folder / ".slurm", slurm)
+        elif cells:
+            run_locally(cells, resources, display)
+    return _result(plan, display.failures)
 
 
 def announce(plan: Plan) -> None:
+    """Log the dataset, profile and folder of a run."""
     name, data = plan.experiment.name, plan.dataset
     dataset = f"{data.name} (synthetic)" if data.synthetic else data.name
     log(f"{name}: dataset {dataset}, profile {plan.cells[0].profile.name}, into {plan.folder}")
@@ -96,8 +76,16 @@ def announce(plan: Plan) -> None:
         log(f"{plain} is for another dataset's cells, so these go to {plan.folder}.")
 
 
-def _stored(cell: Cell) -> StoredCell:
-    stored = read_cell(cell.path)
-    if cell.dev_only:
-        stored.record.scores.pop("test", None)
-    return stored
+def _result(plan: Plan, failures: dict[str, str]) -> RunResult:
+    finished = []
+    for cell in plan.cells:
+        if cell.label in failures:
+            continue
+        state, reason = cell_status(cell)
+        if state != "done":
+            failures[cell.label] = f"It went out of date during this run: {reason}"
+            continue
+        finished.append(read_cell(cell.path))
+        if cell.dev_only:
+            finished[-1].record.scores.pop("test", None)
+    return RunResult(plan.folder, finished, failures)

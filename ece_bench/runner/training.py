@@ -1,93 +1,92 @@
-"""Train, predict, score and publish one cell, in this process."""
+"""Training, predicting, scoring and publishing one cell, in this process."""
 
-import random
+import shutil
 import time
 
-import numpy as np
-
-from ece_bench.adapter import Adapter, Context, FitSummary, Persistent, Progress
-from ece_bench.checkpoint import save_checkpoint
-from ece_bench.data import load_dataset
-from ece_bench.errors import TrainingError
-from ece_bench.paths import cache_dir
-from ece_bench.registry import load_model
-from ece_bench.runner import provenance
-from ece_bench.runner.cell import Cell
-from ece_bench.runner.identity import cell_config
-from ece_bench.runner.record import (
-    CHECKPOINT_FOLDER,
+from ece_bench.adapter import Adapter, Context, FitSummary, Persistent, seed_global_generators
+from ece_bench.checkpoint import CHECKPOINT_FOLDER, restore_checkpoint, save_checkpoint
+from ece_bench.data import Dataset, load_dataset
+from ece_bench.errors import InputError, TrainingError
+from ece_bench.helpers import hardware
+from ece_bench.helpers.atomic import replacing
+from ece_bench.helpers.console import log
+from ece_bench.helpers.paths import cache_dir
+from ece_bench.helpers.progress import Progress
+from ece_bench.metrics.validation import scorable_predictions
+from ece_bench.registry import ModelEntry, load_model
+from ece_bench.results.identity import cell_config, data_record
+from ece_bench.results.provenance import versions
+from ece_bench.results.record import (
+    COUNTS,
     COUNTS_FILE,
     PREDICTIONS_FILE,
-    DataRecord,
+    RUN_FILE,
     RunRecord,
     Timings,
 )
-from ece_bench.runner.resources import Slot
-from ece_bench.runner.scoring import checked, prediction_lines, score_split
-from ece_bench.runner.store import COUNTS, publishing, write_gzip, write_record
+from ece_bench.runner.cell import Cell
+from ece_bench.runner.import_log import ImportLog
+from ece_bench.runner.scoring import prediction_lines, score_split
+from ece_bench.runner.store import publishing, write_gzip
+
+# Our files in a cell's work folder, hidden from those that the model keeps there.
+IMPORTS_FILE, SUMMARY_FILE = ".imports.json", ".summary.json"
 
 
-def train_cell(cell: Cell, slot: Slot, progress: Progress) -> None:
-    """The caller holds the cell's lock."""
-    started, seed, versions = time.monotonic(), cell.config.seed, provenance.versions()
+def train_cell(
+    cell: Cell, device: str, threads: int, progress: Progress, imports: ImportLog
+) -> None:
+    """Make `cell`, resuming what an earlier attempt left. The caller holds the cell's lock."""
+    started, seed, code_versions = time.monotonic(), cell.config.seed, versions()
     dataset, entry = load_dataset(cell.dataset), load_model(cell.adapter)
-    config = cell_config(entry, cell.settings, cell.profile, seed)
-    if (config, dataset.checksum) != (cell.config, cell.checksum):
+    config, data = cell_config(entry, cell.settings, cell.profile, seed), data_record(dataset)
+    if (config, data) != (cell.config, cell.data):
         raise TrainingError("The model or the data changed after this run began. Run it again.")
+    work_dir = cell.work_dir.absolute()
+    if not imports.resume(work_dir / IMPORTS_FILE, entry, config.sources):
+        log("The model's code has changed since the last attempt, so training starts again.")
+        shutil.rmtree(work_dir)
+    work_dir.mkdir(exist_ok=True)
 
-    cell.work_dir.mkdir(exist_ok=True)
     context = Context(
-        labels=dataset.labels,
-        language=dataset.language,
-        profile=cell.profile,
-        seed=seed,
-        device=slot.device,
-        work_dir=cell.work_dir.absolute(),
-        cache_dir=cache_dir(),
-        progress=progress,
+        dataset.labels,
+        dataset.language,
+        cell.profile,
+        seed,
+        device,
+        work_dir,
+        cache_dir(),
+        progress,
     )
-    scored = ("dev",) if cell.dev_only else ("dev", "test")
-    read = {
-        split: dataset.as_read(split, first_segment=cell.profile.first_segment)
-        for split in ("train", *scored)
-    }
-    texts = {split: [example.unlabelled() for example in read[split]] for split in scored}
-    # For adapters that draw from the global generators.
-    random.seed(seed)
-    np.random.seed(seed)
+    seed_global_generators(seed)
+    adapter, fit_seconds = _restored(cell, entry, context) or _fitted(cell, entry, context, dataset)
 
-    before = provenance.core_seconds()
-    adapter = entry.build(cell.settings, context)
-    adapter.fit(read["train"], read["dev"])
-    fitted = _clock(adapter)
-    predicted = {
-        split: checked(adapter.predict(list(texts[split])), texts[split], dataset.labels)
-        for split in scored
-    }
-    finished, summary = _clock(adapter), _summary(adapter)
+    before, predicted = _core_seconds(adapter), {}
+    for split in ("dev",) if cell.dev_only else ("dev", "test"):
+        progress(f"predicting {split}", 0, 0)
+        examples = dataset.as_read(split, first_segment=cell.profile.first_segment)
+        texts = [example.unlabelled() for example in examples]
+        predicted[split] = scorable_predictions(adapter.predict, texts, dataset.labels)
+    predict_seconds, summary = _core_seconds(adapter) - before, _summary(adapter)
 
-    results = {split: score_split(dataset, split, predicted[split]) for split in scored}
+    results = {split: score_split(dataset, split, pairs) for split, pairs in predicted.items()}
     record = RunRecord(
         experiment=cell.experiment,
         profile=cell.profile.name,
         model=cell.model,
         seed=seed,
         config=config,
-        data=DataRecord(
-            name=dataset.name,
-            checksum=dataset.checksum,
-            synthetic=dataset.synthetic,
-            english_types=dict(dataset.labels.english),
-        ),
-        versions=versions,
-        hardware=provenance.hardware(*slot),
+        dynamic_sources=imports.dynamic_sources(),
+        data=data,
+        versions=code_versions,
+        hardware=hardware.describe(device, threads),
         training=summary,
         timings=Timings(
-            fit_core_seconds=round(max(0, fitted - before) + summary.resumed_core_seconds, 3),
-            predict_core_seconds=round(max(0, finished - fitted), 3),
+            fit_core_seconds=round(fit_seconds, 3),
+            predict_core_seconds=round(max(0, predict_seconds), 3),
             cache_core_seconds=round(summary.cache_core_seconds, 3),
             wall_seconds=round(time.monotonic() - started, 3),
-            peak_memory_mb=round(provenance.peak_memory_mb(), 1),
+            peak_memory_mb=round(hardware.peak_memory_mb(), 1),
         ),
         scores={split: scores for split, (scores, _) in results.items()},
     )
@@ -96,9 +95,52 @@ def train_cell(cell: Cell, slot: Slot, progress: Progress) -> None:
         write_gzip(folder / COUNTS_FILE, COUNTS.dump_json(counts))
         if "test" in predicted:
             write_gzip(folder / PREDICTIONS_FILE, prediction_lines(dataset, predicted["test"]))
-        if isinstance(adapter, Persistent):
-            save_checkpoint(entry, cell.settings, context, adapter, folder / CHECKPOINT_FOLDER)
-        write_record(folder, record)
+        (folder / RUN_FILE).write_text(record.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        if has_checkpoint := cell.trained_model.is_dir():
+            shutil.copytree(cell.trained_model, folder / CHECKPOINT_FOLDER)
+    # If `save` failed, the work folder may hold the only copy of the weights.
+    if has_checkpoint or not isinstance(adapter, Persistent):
+        cell.discard_unfinished_work()
+
+
+def _fitted(
+    cell: Cell, entry: ModelEntry, context: Context, dataset: Dataset
+) -> tuple[Adapter, float]:
+    """Train the model and save it at once, so that a later failure does not cost the training."""
+    first_segment = cell.profile.first_segment
+    train, dev = (dataset.as_read(split, first_segment=first_segment) for split in ("train", "dev"))
+    context.progress("training", 0, 0)
+    before = hardware.core_seconds()
+    adapter = entry.build(cell.settings, context)
+    adapter.fit(train, dev)
+    summary = _summary(adapter)
+    seconds = max(0, _core_seconds(adapter) - before) + summary.resumed_core_seconds
+    if isinstance(adapter, Persistent):
+        try:
+            resumed = {"resumed_core_seconds": seconds, "cache_core_seconds": 0.0}
+            with replacing(cell.work_dir / SUMMARY_FILE) as file:
+                file.write_text(summary.model_copy(update=resumed).model_dump_json(), "utf-8")
+            save_checkpoint(entry, cell.settings, context, adapter, cell.trained_model)
+        except Exception as error:  # Whatever a model's `save` raises must not cost its scores.
+            log(f"Warning: no checkpoint, as save failed with {type(error).__name__}: {error}")
+    return adapter, seconds
+
+
+def _restored(cell: Cell, entry: ModelEntry, context: Context) -> tuple[Adapter, float] | None:
+    """The model that an earlier attempt trained, and the core-seconds that this took."""
+    if not cell.trained_model.is_dir():
+        return None
+    try:
+        summary = FitSummary.model_validate_json((cell.work_dir / SUMMARY_FILE).read_bytes())
+        adapter = entry.build(cell.settings, context)
+        restore_checkpoint(adapter, cell.trained_model)
+    except (InputError, ValueError, OSError) as error:
+        log(f"Training again, as the model of the last attempt does not load: {error}")
+        shutil.rmtree(cell.trained_model)
+        return None
+    log("Using the model that the last attempt trained.")
+    vars(adapter)["summary"] = summary
+    return adapter, summary.resumed_core_seconds
 
 
 def _summary(adapter: Adapter) -> FitSummary:
@@ -106,6 +148,6 @@ def _summary(adapter: Adapter) -> FitSummary:
     return summary if isinstance(summary, FitSummary) else FitSummary()
 
 
-def _clock(adapter: Adapter) -> float:
+def _core_seconds(adapter: Adapter) -> float:
     """Core-seconds so far, less those spent on the feature cache that all cells share."""
-    return provenance.core_seconds() - _summary(adapter).cache_core_seconds
+    return hardware.core_seconds() - _summary(adapter).cache_core_seconds

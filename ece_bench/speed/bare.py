@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from ece_bench.nn.batching import Batch
-from ece_bench.nn.bert_attention import stock_attention
-from ece_bench.nn.encoder import Embedded, Encoder
-from ece_bench.nn.finetuned_encoder import FinetunedEncoder
+from ece_bench.nn.encoders.base import Embedded, Encoder
+from ece_bench.nn.encoders.bert_attention import stock_attention
+from ece_bench.nn.encoders.finetuned import FinetunedEncoder
 
 
 class Pass(NamedTuple):

@@ -6,23 +6,28 @@ from itertools import product
 from multiprocessing import get_context
 from typing import Any, TypeVar
 
-from ece_bench.adapter import Context, Progress, no_progress
+from ece_bench.adapter import Context
+from ece_bench.config.experiment import Experiment, ExperimentRow
+from ece_bench.config.loading import load_experiment, load_profile
 from ece_bench.data import load_dataset
 from ece_bench.errors import InputError
+from ece_bench.helpers import hardware
+from ece_bench.helpers.hardware import one_device
+from ece_bench.helpers.paths import cache_dir
+from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.nn import NeuralAdapter
-from ece_bench.paths import cache_dir
 from ece_bench.registry import load_model
-from ece_bench.runner import provenance
-from ece_bench.runner.config import Experiment, Row, load_experiment, load_profile
-from ece_bench.runner.resources import one_device
+from ece_bench.results import provenance
+from ece_bench.results.speed import SpeedRecord
 from ece_bench.runner.rows import select_rows
 from ece_bench.speed.timing import time_model, time_plain_pass
-from ece_bench.speed_record import SpeedRecord
 
 Result = TypeVar("Result")
 VARIANTS = (
-    Row(name="dualcor-shared-prefix", adapter="dualcor", settings={"shared_prefix": True}),
-    Row(name="dualcor-literal", adapter="dualcor.reference:LiteralDualCor"),
+    ExperimentRow(
+        name="dualcor-shared-prefix", adapter="dualcor", settings={"shared_prefix": True}
+    ),
+    ExperimentRow(name="dualcor-literal", adapter="dualcor.reference:LiteralDualCor"),
 )
 # A small encoder is so much faster that it needs more texts for a steady figure.
 SMALL_ENCODER_FACTOR = 10
@@ -68,14 +73,14 @@ def measure_speed(
         dataset=data.name,
         synthetic=data.synthetic,
         texts=texts,
-        hardware=provenance.hardware(device, threads=1),
+        hardware=hardware.describe(device, threads=1),
         versions=provenance.versions(),
         plain_pass_core_seconds=plain_pass,
         rows=measured,
     )
 
 
-def _neural_rows(models: Sequence[str] | None) -> list[Row]:
+def _neural_rows(models: Sequence[str] | None) -> list[ExperimentRow]:
     known = Experiment(name="speed", models=(*load_experiment("table1").models, *VARIANTS))
     rows = select_rows(known, models)
     neural = [row for row in rows if issubclass(load_model(row.adapter).cls, NeuralAdapter)]

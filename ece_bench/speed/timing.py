@@ -9,25 +9,27 @@ import numpy as np
 import torch
 
 from ece_bench.adapter import Context
-from ece_bench.memory import keep_freed_memory
+from ece_bench.config.experiment import ExperimentRow
+from ece_bench.config.profile import Profile
+from ece_bench.helpers.hardware import peak_memory_mb
+from ece_bench.helpers.memory import keep_freed_memory
 from ece_bench.nn import Batch, Instance, Network, NeuralAdapter
 from ece_bench.nn.batching import training_order
-from ece_bench.nn.inference import Reader, inference_batches
+from ece_bench.nn.encoders.pretrained import Pretrained
+from ece_bench.nn.inference import Predictor, inference_batches
 from ece_bench.nn.precision import autocast
-from ece_bench.nn.pretrained import Pretrained
 from ece_bench.nn.task import TrainingStatistics
 from ece_bench.nn.tokens import pretrained_tokenizer
 from ece_bench.nn.training import Updater
-from ece_bench.profile import Profile
 from ece_bench.registry import load_model
-from ece_bench.runner.config import Row
-from ece_bench.runner.provenance import peak_memory_mb
+from ece_bench.results.speed import Rates, SpeedRow
 from ece_bench.schema import Example
 from ece_bench.speed.bare import noting_passes, repeat_passes
-from ece_bench.speed_record import Rates, SpeedRow
 
 
-def time_model(row: Row, context: Context, train: Sequence[Example], texts: int) -> SpeedRow:
+def time_model(
+    row: ExperimentRow, context: Context, train: Sequence[Example], texts: int
+) -> SpeedRow:
     keep_freed_memory()
     torch.set_num_threads(1)
     torch.manual_seed(0)
@@ -45,7 +47,9 @@ def time_model(row: Row, context: Context, train: Sequence[Example], texts: int)
     order = _spread(sorted(order, key=lambda batch: -len(instances[batch[0]])), -(-texts // size))
     batches = [[instances[number] for number in numbers] for numbers in order]
     backbone.add_features([instance for batch in batches for instance in batch])
-    reader = Reader(list(dict.fromkeys(owners[n] for numbers in order for n in numbers)), backbone)
+    reader = Predictor(
+        list(dict.fromkeys(owners[n] for numbers in order for n in numbers)), backbone
+    )
 
     training, bare_training, peak = _time_training(network, batches, context)
     inference, bare_inference = _time_inference(network, reader, context)
@@ -106,7 +110,7 @@ def _time_training(
 
 
 @torch.no_grad()
-def _time_inference(network: Network, reader: Reader, context: Context) -> tuple[float, float]:
+def _time_inference(network: Network, reader: Predictor, context: Context) -> tuple[float, float]:
     # Untrained, the model would find nothing and skip its later stages; make it pursue one pair.
     task = replace(network.task, floor=1e-12, most_pairs=1)
     for module in network.modules():

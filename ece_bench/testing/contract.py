@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from ece_bench.adapter import Persistent, Progress, no_progress
+from ece_bench.adapter import Persistent
 from ece_bench.checkpoint import load_checkpoint, save_checkpoint
+from ece_bench.config.loading import load_profile
+from ece_bench.config.profile import Profile
+from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.metrics import count_texts, summarise
-from ece_bench.profile import Profile
-from ece_bench.runner.config import load_profile
+from ece_bench.metrics.validation import arguments_of, offset_problem, unknown_labels
 from ece_bench.schema import Language, Text
 from ece_bench.testing.examples import awkward_texts
 from ece_bench.testing.trial import Breach, Trial, attempting, predict
-from ece_bench.validation import arguments_of, offset_problem, unknown_labels
 
 MIN_F1 = 80.0
 

@@ -1,25 +1,22 @@
 """An adapter under test: trained once, with every failure and difference put in plain words."""
 
 import math
-import random
 import tempfile
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ece_bench.adapter import Adapter, Context, Progress
-from ece_bench.profile import Profile
+from ece_bench.adapter import Adapter, Context, seed_global_generators
+from ece_bench.config.profile import Profile
+from ece_bench.helpers.progress import Progress
+from ece_bench.metrics.validation import PredictionError, well_formed_predictions
 from ece_bench.registry import load_model
 from ece_bench.schema import CausalPair, Event, Labels, Language, Text
 from ece_bench.testing.examples import contract_examples, unseen_texts
-from ece_bench.validation import is_pair_list
 
 # Padding and summation order move a confidence by less than this.
 CONFIDENCE_NOISE = 1e-3
@@ -56,9 +53,7 @@ class Trial:
     def train(self) -> Adapter:
         # A new work folder each time, or the second fit would resume from the first.
         context = replace(self.context, work_dir=Path(tempfile.mkdtemp(dir=self.folder)))
-        # As the runner does.
-        random.seed(context.seed)
-        np.random.seed(context.seed)
+        seed_global_generators(context.seed)
         with attempting("Building it"):
             adapter = self.entry.build(self.settings, context)
         with attempting("fit"):
@@ -83,6 +78,8 @@ class Trial:
 def attempting(action: str) -> Iterator[None]:
     try:
         yield
+    except PredictionError as error:
+        raise Breach(str(error)) from error
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         own = [f for f in frames if not {"ece_bench", "site-packages"} & {*Path(f.filename).parts}]
@@ -93,19 +90,11 @@ def attempting(action: str) -> Iterator[None]:
 
 def predict(adapter: Adapter, texts: Sequence[Text], action: str = "predict") -> Predictions:
     with attempting(action):
-        predictions = adapter.predict(list(texts))
-    if not isinstance(predictions, list | tuple) or len(predictions) != len(texts):
-        raise Breach(f"{action} must return a list with one item for each of {len(texts)} texts.")
-    for pairs in predictions:
-        if not is_pair_list(pairs):
-            raise Breach(
-                f"{action} must give each text a list of CausalPair, made of Event and Argument, "
-                f"and gave {pairs!r:.200}."
-            )
-        for score in (pair.score for pair in pairs if pair.score is not None):
-            if not (isinstance(score, Real) and 0 <= float(score) <= 1):
-                raise Breach(f"A confidence must be a number from 0 to 1, and one is {score!r}.")
-    return [list(pairs) for pairs in predictions]
+        predictions = well_formed_predictions(adapter.predict, texts)
+    for pair in (pair for pairs in predictions for pair in pairs):
+        if pair.score is not None and not 0 <= pair.score <= 1:
+            raise Breach(f"A confidence must be a number from 0 to 1, and one is {pair.score!r}.")
+    return predictions
 
 
 def _difference(first: list[CausalPair], second: list[CausalPair]) -> str | None:

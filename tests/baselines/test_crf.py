@@ -5,7 +5,7 @@ import torch
 from torch.testing import assert_close
 from torchcrf import CRF
 
-from ece_baselines.crf import MAX_LABELS, BioCrf
+from ece_baselines.components.crf import MAX_LABELS, BioCrf
 from ece_bench.errors import InputError
 from ece_bench.nn.layers import IMPOSSIBLE
 

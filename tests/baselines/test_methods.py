@@ -9,11 +9,11 @@ from torch.testing import assert_close
 
 from ece_baselines import bio, novel_tagging
 from ece_baselines.casece import Query
+from ece_baselines.components.pipeline import Reading
+from ece_baselines.components.role_tagger import role_importance, spans_of
+from ece_baselines.components.type_pair_first import PairRows
 from ece_baselines.dmbert import multi_pool
 from ece_baselines.pair_linking import linked_arguments
-from ece_baselines.pipeline import Reading
-from ece_baselines.role_tagger import role_importance, spans_of
-from ece_baselines.type_pair_first import PairRows
 from ece_bench.nn import Batch, Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.layers import IMPOSSIBLE
 from tests.neural import untrained

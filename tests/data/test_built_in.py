@@ -1,7 +1,7 @@
 import pytest
 
 from ece_bench.data import SPLITS, describe, load_dataset, shares_segment_with_train
-from ece_bench.data.causal_news import parse_pair
+from ece_bench.data.corpora.causal_news import parse_pair
 from ece_bench.schema import Argument, Labels
 
 

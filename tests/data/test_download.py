@@ -8,8 +8,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from ece_bench.data import ece_ccks, load_dataset
-from ece_bench.data.download import Remote
+from ece_bench.data import load_dataset
+from ece_bench.data.corpora import ece_ccks
+from ece_bench.data.corpora.download import Remote
 from ece_bench.errors import InputError
 
 FILES = {"a.txt": hashlib.sha256(b"right").hexdigest()}

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ece_bench.data import files, load_dataset, read_examples, read_predictions, stream_texts
+from ece_bench.data.formats.syntax import MAX_NESTING, MAX_RECORD_CHARACTERS
 from ece_bench.data.language import first_occurrence
-from ece_bench.data.syntax import MAX_NESTING, MAX_RECORD_CHARACTERS
 from ece_bench.errors import InputError
 from ece_bench.schema import Argument, Text
 from tests.data.builders import lines, pair, record, some_pairs, write

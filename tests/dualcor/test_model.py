@@ -9,7 +9,7 @@ from dualcor.grid import GridTable
 from dualcor.reference import dense_logits
 from dualcor.tagging import tag_pairs
 from ece_bench.errors import InputError
-from ece_bench.nn.pretrained import Pretrained
+from ece_bench.nn.encoders.pretrained import Pretrained
 from tests.neural import build, ece_f1, sample, save_small_bert, untrained
 
 

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from ece_bench.nn.bert_attention import NAME, PLAIN, stock_attention, use_fast_attention
+from ece_bench.nn.encoders.bert_attention import NAME, PLAIN, stock_attention, use_fast_attention
 from ece_bench.nn.layers import attend
 
 

@@ -9,8 +9,8 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from ece_bench.errors import InputError
-from ece_bench.hub import DEFAULT_ENCODERS, load_local_first
-from ece_bench.nn.pretrained import Pretrained
+from ece_bench.helpers.hub import DEFAULT_ENCODERS, load_local_first
+from ece_bench.nn.encoders.pretrained import Pretrained
 from ece_bench.nn.tokens import unknown_share
 from tests.neural import build, sample, save_small_bert
 

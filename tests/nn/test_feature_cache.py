@@ -5,8 +5,8 @@ import signal
 import numpy as np
 import pytest
 
-from ece_bench.adapter import no_progress
-from ece_bench.nn.feature_cache import SHARD_TEXTS, cached_features
+from ece_bench.helpers.progress import no_progress
+from ece_bench.nn.encoders.feature_cache import SHARD_TEXTS, cached_features
 from tests.neural import build, sample, save_small_bert
 
 TEXTS = [[number] * (1 + number % 5) for number in range(3 * SHARD_TEXTS)]
@@ -43,6 +43,16 @@ def test_a_fill_killed_in_mid_write_goes_on_from_its_whole_shards(tmp_path):
     assert [rows[:, 0].tolist() for rows in features] == TEXTS
     assert not features[0].flags.writeable and not features[0].flags.owndata
     assert not list(tmp_path.glob("*.partial"))
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 20, 200])
+def test_a_truncated_shard_is_named_and_made_again(tmp_path, caplog, kept_bytes):
+    cached_features(TEXTS, encode, "key", tmp_path, no_progress)
+    shard = next(tmp_path.glob("*.npy"))
+    shard.write_bytes(shard.read_bytes()[:kept_bytes])
+    features = cached_features(TEXTS, encode, "key", tmp_path, no_progress)
+    assert [rows[:, 0].tolist() for rows in features] == TEXTS
+    assert f"{shard} is damaged" in caplog.text
 
 
 def test_whatever_shapes_the_features_keys_them(tmp_path):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ece_bench.data.reading import read_examples
 from ece_bench.nn.alignment import Aligner
-from ece_bench.nn.pretrained import Pretrained
+from ece_bench.nn.encoders.pretrained import Pretrained
 from ece_bench.nn.tokens import hashed_tokenizer, pretrained_tokenizer
 from ece_bench.schema import Argument, CausalPair, Event, Labels
 from tests.neural import build

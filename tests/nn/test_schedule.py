@@ -3,9 +3,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ece_bench.config.loading import load_profile
 from ece_bench.nn.schedule import Schedule
 from ece_bench.nn.weight_average import WeightAverage
-from ece_bench.runner.config import load_profile
 
 
 def schedule(profile="compact", instances=5600, **changes):

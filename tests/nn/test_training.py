@@ -39,7 +39,7 @@ def test_the_best_epoch_on_dev_is_kept(monkeypatch):
     def run(reader, networks):
         seen.append(torch.cat([w.flatten() for w in networks[0].parameters()]))
 
-    monkeypatch.setattr("ece_bench.nn.adapter.Reader.run", run)
+    monkeypatch.setattr("ece_bench.nn.adapter.Predictor.run", run)
     monkeypatch.setattr("ece_bench.nn.adapter.tune_thresholds", lambda *_: (next(scores), {}))
     adapter.fit(TRAIN, DEV)
     assert [weights(adapter).equal(epoch) for epoch in seen[:3]] == [False, True, False]

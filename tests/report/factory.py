@@ -6,9 +6,9 @@ import zlib
 import numpy as np
 
 from ece_bench.adapter import Epoch, FitSummary
+from ece_bench.config.loading import load_profile
 from ece_bench.metrics import ERROR_KINDS, summarise
-from ece_bench.runner.config import load_profile
-from ece_bench.runner.record import COUNTS_FILE, RUN_FILE, RunRecord
+from ece_bench.results.record import COUNTS_FILE, RUN_FILE, RunRecord
 from ece_bench.runner.store import folder_name, write_gzip
 
 PROFILE = load_profile("compact").for_language("zh").model_dump(mode="json")

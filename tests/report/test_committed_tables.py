@@ -4,33 +4,19 @@ import re
 from pathlib import Path
 
 import matplotlib
-import pytest
 
 from ece_bench.report import build_report, write_report
 from ece_bench.report.grouping import read_groups
 from ece_bench.report.layout import F1, mean_and_deviation
 from ece_bench.report.paper import published
-from ece_bench.runner.committed import committed
-from ece_bench.speed_record import SPEED_FILE
 
 ROOT = Path(__file__).parents[2]
 RESULTS = ROOT / "results"
 REMAKE = "remake results/tables as docs/reports.md says"
 
 
-@pytest.fixture(scope="module")
-def runs(tmp_path_factory):
-    """Without the demo and whatever else a user has run into results/."""
-    folder = tmp_path_factory.mktemp("runs")
-    for path in {cell.parents[1] for cell in committed(RESULTS)} | {RESULTS / SPEED_FILE}:
-        link = folder / path.relative_to(RESULTS)
-        link.parent.mkdir(exist_ok=True)
-        link.symlink_to(path)
-    return folder
-
-
-def test_committed_tables_and_figures_are_what_report_makes(runs, tmp_path):
-    made = write_report(build_report(runs), tmp_path, ["markdown", "latex"])
+def test_committed_tables_and_figures_are_what_report_makes(tmp_path):
+    made = write_report(build_report(RESULTS), tmp_path, ["markdown", "latex"])
     stored = {path.name: path.read_bytes() for path in (RESULTS / "tables").iterdir()}
     assert set(stored) == {path.name for path in made}, REMAKE
     differing = [path for path in made if path.read_bytes() != stored[path.name]]
@@ -40,8 +26,8 @@ def test_committed_tables_and_figures_are_what_report_makes(runs, tmp_path):
     assert not [path.name for path in differing], REMAKE
 
 
-def test_the_readme_has_the_committed_scores(runs):
-    (group,) = read_groups(runs / "table1" / "compact")
+def test_the_readme_has_the_committed_scores():
+    (group,) = read_groups(RESULTS / "table1" / "compact")
     expected = {}
     for row in group.run:
         ours = map(mean_and_deviation, row.scores("test", "released")[..., F1].T)

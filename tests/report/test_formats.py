@@ -12,11 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from ece_bench.helpers.escaping import one_line
 from ece_bench.report import build_report, render_report, write_report
 from ece_bench.report.figures import plots
 from ece_bench.report.latex import escape_latex
 from ece_bench.report.table import Column, Entry, Section, Table
-from ece_bench.report.text import one_line, to_markdown, to_plain
+from ece_bench.report.text import to_markdown, to_plain
 from tests.report.factory import write_row
 
 NAMES = ["my_model 50% & co", "=1+1", "<script>x</script>", r"[é] \input{x} $^~|#`\"--", "*模型*"]

@@ -6,7 +6,7 @@ import pytest
 
 from ece_bench.errors import InputError
 from ece_bench.report import build_report, paper, summary_table
-from ece_bench.runner.store import read_cells
+from ece_bench.results.reading import read_cells
 from tests.report.factory import PROFILE, write_cell, write_row
 
 

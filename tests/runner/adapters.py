@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 import signal
 import subprocess
 import sys
@@ -23,13 +24,20 @@ class Guesser(BaseAdapter):
         epochs: int = 3
         fault: str = ""
         resource: str = ""
+        api_key: str = ""
 
     def fit(self, train, dev):
         control, seed = Path(os.environ[CONTROL]), self.context.seed
         if self.config.fault == "raise":
             raise ValueError("no good")
+        if self.config.api_key:
+            note(control / "keys", self.config.api_key)
+            print("sending", self.config.api_key)
+        if self.config.fault == "leak":
+            raise ValueError(f"refused {self.config.api_key}")
         if self.config.fault == "kill":
             os.kill(os.getpid(), signal.SIGKILL)
+        note(control / "fits", str(seed))
         kept = self.context.work_dir / "draws"
         self.draws = kept.read_text().split() if kept.exists() else []
         for epoch in range(len(self.draws), self.config.epochs):
@@ -47,7 +55,10 @@ class Guesser(BaseAdapter):
 
     def predict(self, texts):
         assert all(type(text) is Text for text in texts)
-        note(Path(os.environ[CONTROL], "predicted"), " ".join(text.id for text in texts))
+        if not Path(os.environ[CONTROL], "full").exists():
+            note(Path(os.environ[CONTROL], "predicted"), " ".join(text.id for text in texts))
+        if Path(os.environ[CONTROL], "unpredictable").exists():
+            raise ValueError("no prediction")
         labels, draw = self.context.labels, random.Random(" ".join(self.draws))
         return [
             [
@@ -62,8 +73,10 @@ class Guesser(BaseAdapter):
         ]
 
     def save(self, folder):
+        if Path(os.environ[CONTROL], "unsavable").exists():
+            raise TypeError("cannot save")
         if Path(os.environ[CONTROL], "full").exists():
-            Path("/dev/full").write_text("weights")
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))  # as good as a full disk
         (folder / "draws").write_text(" ".join(self.draws))
 
     def load(self, folder):

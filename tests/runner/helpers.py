@@ -72,3 +72,9 @@ def is_alive(pid):
 
 def results_of(cell):
     return [(cell / name).read_bytes() for name in ("test.jsonl.gz", "counts.json.gz")]
+
+
+def files_with(secret, folder):
+    files = list(filter(Path.is_file, folder.rglob("*")))
+    assert files
+    return [file for file in files if secret.encode() in file.read_bytes()]

@@ -2,11 +2,12 @@
 
 import os
 import signal
-from pathlib import Path
+import threading
 
 import pytest
 
-from ece_bench.runner.store import read_cells
+from ece_bench.results.reading import read_cells
+from ece_bench.runner.run import run_experiment
 from tests.runner.helpers import GUESSER, is_alive, results_of, wait_for
 
 
@@ -34,20 +35,61 @@ def test_a_stopped_run_leaves_no_process_and_resumes(
     assert not list(bench.out.rglob("*.log"))
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_a_full_disk_loses_neither_the_old_cell_nor_the_training(finished, cli):
     before = results_of(finished.cell())
     (finished.control / "full").touch()
     changed = finished.arguments("--replace", "--set", "epochs=2")
     result = cli(*changed)
     assert result.returncode == 1
-    assert "No space left" in result.stderr
+    assert "File too large" in result.stderr
     assert results_of(finished.cell()) == before
 
     (finished.control / "full").unlink()
     assert cli(*changed).returncode == 0
     assert finished.noted("epochs") == ["0 0", "0 1"]
     assert results_of(finished.cell()) != before
+
+
+def test_scores_are_kept_when_saving_fails(bench, undisturbed, cli):
+    (bench.control / "unsavable").touch()
+    result = cli(*bench.arguments())
+    assert result.returncode == 0
+    assert "no checkpoint, as save failed with TypeError: cannot save" in result.stderr
+    assert results_of(bench.cell()) == results_of(undisturbed.cell())
+    assert list(bench.out.rglob(".seed-0.work-*/draws"))
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_the_trained_model_is_kept_when_predicting_fails(bench, undisturbed, cli, damaged):
+    (bench.control / "unpredictable").touch()
+    assert "The trained model is kept in" in cli(*bench.arguments()).stderr
+    (bench.control / "unpredictable").unlink()
+    if damaged:
+        next(bench.out.rglob(".trained/draws")).write_text("")
+    result = cli(*bench.arguments())
+    assert ("damaged checkpoint: draws" in result.stderr) == damaged
+    assert len(bench.noted("fits")) == 1 + damaged
+    assert results_of(bench.cell()) == results_of(undisturbed.cell())
+    assert read_cells(bench.out)[0].record.timings.fit_core_seconds >= 100
+
+
+def test_a_silent_model_still_gets_lines_in_the_log(bench, monkeypatch):
+    lines, hold = [], bench.control / "hold"
+
+    def log(line):
+        lines.append(line)
+        if bench.noted("held") and sum("seed 0: training" in line for line in lines) >= 3:
+            hold.unlink(missing_ok=True)
+
+    hold.touch()
+    monkeypatch.setattr("ece_bench.runner.display.LOG_SECONDS", 0.1)
+    monkeypatch.setattr("ece_bench.runner.display.log", log)
+    monkeypatch.setattr("ece_bench.runner.executors.local.POLL_SECONDS", 0.1)
+    timer = threading.Timer(60, hold.unlink, [True])
+    timer.start()
+    assert not run_experiment(bench.yaml, out=bench.out).failures
+    assert timer.is_alive()
+    timer.cancel()
 
 
 def test_two_runners_share_the_cells(bench, undisturbed):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ece_bench.runner.config import built_in, load_experiment, load_profile
+from ece_bench.config.loading import built_in, load_experiment, load_profile
 from ece_bench.runner.plan import plan_experiment
 from ece_bench.runner.store import folder_name
 from tests.runner.helpers import GUESSER
@@ -54,8 +54,8 @@ def test_paths_are_relative_to_the_file_and_are_not_stored(bench):
     weights.write_text("1")
     row = {"adapter": "mine.py:Guesser", "encoder": "bert", "settings": {"resource": "./toy"}}
     path = bench.write_experiment(models=[row], profile="small.yaml")
-    (cell,) = plan_experiment(path).cells
-    assert cell.path == Path("results/trial/small/guesser/seed-0")
+    (cell,) = plan_experiment(path, out="out").cells
+    assert cell.path == Path("out/trial/small/guesser/seed-0")
     assert cell.settings == {"resource": str(bench.folder / "toy")}
     assert cell.profile.encoder.name == str(bench.folder / "bert")
     assert str(bench.folder) not in json.dumps(cell.config.model_dump())

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ece_bench.config.profile import EncoderSettings
 from ece_bench.errors import InputError
-from ece_bench.profile import EncoderSettings
-from ece_bench.runner.resources import Slot, assign_slots, one_device, worker_gb
+from ece_bench.helpers.hardware import one_device
+from ece_bench.runner.executors.slots import Slot, assign_slots, worker_gb
 
 
 def test_small_encoders_get_one_worker_a_core():
@@ -43,7 +44,7 @@ def test_the_budget_follows_the_encoders_size(tmp_path, kind, layers, width, lea
 def test_falling_back_to_the_cpu_gives_the_reason(monkeypatch, caplog):
     monkeypatch.setattr("shutil.which", lambda program: program)
     too_old = "raise RuntimeError('The NVIDIA driver on your system is too old')"
-    monkeypatch.setattr("ece_bench.runner.resources._LIST_GPUS", too_old)
+    monkeypatch.setattr("ece_bench.helpers.hardware._LIST_GPUS", too_old)
     assert one_device("auto") == "cpu"
     assert "no GPU. The NVIDIA driver on your system is too old" in caplog.text
     with pytest.raises(InputError, match="too old"):

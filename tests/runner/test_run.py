@@ -1,12 +1,11 @@
 import gzip
 import json
 import socket
-import subprocess
 
 import pytest
 
-from ece_bench.errors import InputError
-from ece_bench.runner.store import read_cells
+from ece_bench.results.reading import read_cells
+from ece_bench.version import __version__
 from tests.runner.helpers import GUESSER, results_of
 
 
@@ -97,19 +96,14 @@ def test_a_field_added_with_a_default_voids_nothing(finished, cli):
     assert cli(*finished.arguments("--dry-run")).stdout.startswith("done")
 
 
-def test_the_demo_reruns_cells_of_another_version_only(bench, cli):
-    demo = ["run", "demo", "--models", GUESSER, "--out", bench.out]
-    assert cli(*demo).returncode == 0
-    assert cli(*demo, "--set", "epochs=1").returncode == 2
-
-    def as_before_an_upgrade(record):
-        record["versions"]["code"] = record["config"]["adapter_version"] = "old"
-
-    edit_record(bench.cell(experiment="demo"), as_before_an_upgrade)
-    result = cli(*demo)
-    assert result.returncode == 0
-    assert "runs again" in result.stderr
-    assert "synthetic" in result.stdout.lower()
+def test_force_trains_again_from_the_start(finished, cli):
+    before = results_of(finished.cell())
+    (finished.control / "unpredictable").touch()
+    assert cli(*finished.arguments("--force")).returncode == 1
+    assert results_of(finished.cell()) == before
+    (finished.control / "unpredictable").unlink()
+    assert cli(*finished.arguments("--force")).returncode == 0
+    assert finished.noted("epochs") == ["0 0", "0 1", "0 2"] * 2
 
 
 def test_another_dataset_gets_its_own_folder(finished, cli):
@@ -119,36 +113,55 @@ def test_another_dataset_gets_its_own_folder(finished, cli):
     assert len(read_cells(finished.out / "trial")) == 2
 
 
-def test_an_identical_cell_is_copied_under_any_name(finished, cli):
-    names = ["my_model 50% & co", "../../up"]
-    finished.yaml = finished.write_experiment(
-        "other", models=[{"name": name, "adapter": GUESSER} for name in names]
-    )
-    assert "copied from" in cli(*finished.arguments()).stderr
-    assert finished.noted("epochs") == []
-    copies = read_cells(finished.out / "other" / "tiny")
-    assert {(cell.record.experiment, cell.record.model) for cell in copies} == {
-        ("other", name) for name in names
+def test_any_name_makes_one_folder_under_any_locale(bench, monkeypatch):
+    names = ["my_model 50% & co", "../../up", "modèle"]
+    rows = [{"name": name, "adapter": GUESSER} for name in names]
+    bench.yaml = bench.write_experiment("expérience", models=rows)
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0"}.items():
+        monkeypatch.setenv(name, value)
+    runner = bench.start()
+    assert runner.wait() == 0, runner.stderr.read()
+    stored = read_cells(bench.out / "expérience" / "tiny")
+    assert {(c.record.experiment, c.record.model) for c in stored} == {
+        ("expérience", name) for name in names
     }
-    assert results_of(finished.cell(0, "other", names[0])) == results_of(finished.cell())
-    cli(*finished.arguments("--models", names[0], "--seeds", 2, "--replace"))
-    assert finished.noted("epochs") == ["1 0", "1 1", "1 2"]
 
 
-def test_committed_cells_are_named(finished, cli):
-    for command in (["init"], ["add", finished.cell(1)]):
-        subprocess.run(["git", *command], cwd=finished.folder, check=True, capture_output=True)
-    stderr = cli(*finished.arguments("--seeds", 2)).stderr
-    assert "not trained here:\n  guesser: seed 1\n" in stderr
-    assert "afresh" in stderr
+def test_reference_results_change_only_on_purpose(finished, cli, monkeypatch):
+    monkeypatch.chdir(finished.folder)
+    finished.out = finished.out.rename("results")
+    (finished.out / "REFERENCE.md").touch()
+    before = (finished.cell() / "run.json").read_bytes()
+    assert cli(*finished.arguments()).returncode == 0
+    for options in (["--seeds", 3], ["--force"], ["--force", "--dev-only", "--update-reference"]):
+        assert "among the reference results" in cli(*finished.arguments(*options)).stderr
+    assert "reference results in results" in cli("report").stderr
+
+    assert cli("run", finished.yaml, "--replace", "--dev-only").returncode == 0
+    assert len(read_cells("my-results")) == 1
+    assert "Reading my-results" in cli("report").stderr
+    assert (finished.cell() / "run.json").read_bytes() == before
+    assert cli(*finished.arguments("--seeds", 3, "--update-reference")).returncode == 0
+    assert len(read_cells("results")) == 3
 
 
-def test_damaged_and_newer_cells_are_refused(finished, cli):
-    (finished.cell() / "run.json").write_text('{"format_ver')
-    with pytest.raises(InputError, match=r"run\.json: damaged"):
-        read_cells(finished.out)
-    assert cli(*finished.arguments("--dry-run")).stdout.startswith("out of date")
-    edit_record(finished.cell(1), lambda record: record.update(format_version=2))
-    result = cli(*finished.arguments("--seeds", 2, "--replace"))
+@pytest.mark.parametrize("kept_bytes", [None, 0, 30])
+@pytest.mark.parametrize("name", ["run.json", "counts.json.gz", "test.jsonl.gz"])
+def test_a_damaged_or_missing_file_is_named_and_made_again(finished, cli, name, kept_bytes):
+    file, before = finished.cell() / name, results_of(finished.cell())
+    file.unlink() if kept_bytes is None else file.write_bytes(file.read_bytes()[:kept_bytes])
+    if name != "test.jsonl.gz":
+        assert str(file) in cli("report", finished.out).stderr
+    assert f"runs again ({file}: " in cli(*finished.arguments()).stderr
+    assert results_of(finished.cell()) == before
+
+
+def test_a_cell_of_a_newer_format_is_refused(finished, cli):
+    edit_record(finished.cell(), lambda record: record.update(format_version=3))
+    result = cli(*finished.arguments("--force"))
     assert result.returncode == 2
-    assert "format version 2 is newer" in result.stderr
+    assert "format version 3 is newer" in result.stderr
+
+
+def test_version(cli):
+    assert cli("--version").stdout == f"ece-bench {__version__}\n"

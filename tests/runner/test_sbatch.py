@@ -1,7 +1,7 @@
 import pytest
 
 from ece_bench.errors import InputError
-from ece_bench.runner.sbatch import minutes, sbatch_options
+from ece_bench.runner.executors.sbatch import minutes, sbatch_options
 
 
 def options(given):

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from ece_bench.runner.store import read_cells
-from tests.runner.helpers import GUESSER, is_alive, results_of, wait_for
+from ece_bench.results.reading import read_cells
+from tests.runner.helpers import GUESSER, files_with, is_alive, results_of, wait_for
 
 pytestmark = [
     pytest.mark.slurm,
@@ -21,7 +21,9 @@ def test_jobs_give_the_local_predictions_and_report_crashes(bench, undisturbed, 
     crash = {"name": "crash", "adapter": GUESSER, "settings": {"fault": "raise"}}
     bench.write_experiment(models=[GUESSER, crash], seeds=2)
     options = [f"--sbatch={o}" for o in ("partition=main", "mem-per-cpu=2G", "time=10:00:00")]
-    result = cli(*bench.arguments("--slurm", "--jobs", 1, *options))
+    result = cli(*bench.arguments("--slurm", "--jobs", 1, "--set", "api_key=not-a-key", *options))
+    assert set(bench.noted("keys")) == {"not-a-key"}
+    assert not files_with("not-a-key", bench.out)
     assert result.returncode == 1
     assert "crash seed 1: ValueError: no good" in result.stderr
     for seed in (0, 1):

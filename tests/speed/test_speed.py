@@ -1,8 +1,8 @@
 import pytest
 
-from ece_bench.nn.finetuned_encoder import FinetunedEncoder
+from ece_bench.nn.encoders.finetuned import FinetunedEncoder
+from ece_bench.results.speed import read_speed
 from ece_bench.speed.bare import noting_passes, repeat_passes
-from ece_bench.speed_record import read_speed
 from tests.neural import untrained
 
 

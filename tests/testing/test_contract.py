@@ -103,7 +103,7 @@ def fails_at(length):
     ("adapter", "check", "words"),
     [
         (Crashes, "runs", "fit fails with KeyError: 'oops' (" + __file__),
-        (DropsEmptyResults, "runs", "one item for each"),
+        (DropsEmptyResults, "runs", "one list for each"),
         (GivesLogits, "runs", "from 0 to 1"),
         (LearnsNothing, "learns", "cannot learn"),
         (StripsItsText, "offsets", "'山东' is placed at [0:2]"),

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from ece_bench.config.loading import load_profile
 from ece_bench.registry import load_model
-from ece_bench.runner.config import load_profile
 from ece_bench.testing import assert_contract
 from tests.testing.test_registered_models import BRIEF
 

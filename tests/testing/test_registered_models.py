@@ -2,8 +2,8 @@
 
 import pytest
 
+from ece_bench.config.loading import load_profile
 from ece_bench.registry import model_names
-from ece_bench.runner.config import load_profile
 from ece_bench.testing import check_adapter
 
 # Forty updates are enough for every model to learn the contract's examples.

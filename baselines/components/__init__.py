@@ -1,0 +1,1 @@
+"""Layers and tagging schemes that several baselines share."""

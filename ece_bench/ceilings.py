@@ -1,0 +1,48 @@
+"""Each tagging scheme's ceiling: the score of gold after encoding and decoding it."""
+
+from dataclasses import replace
+from typing import Any
+
+from ece_bench import registry
+from ece_bench.adapter import Context, HasScheme
+from ece_bench.config.loading import load_profile
+from ece_bench.data import Dataset
+from ece_bench.helpers.progress import Progress, no_progress
+from ece_bench.metrics.counts import count_texts, summarise
+from ece_bench.schema import CausalPair, Event, Example, Labels
+
+
+def ceilings(
+    dataset: Dataset, split: str = "test", progress: Progress = no_progress
+) -> dict[str, dict[str, Any]]:
+    """For each registered model with a scheme, its strict scores, or {"error": why not}."""
+    profile = load_profile("tiny").for_language(dataset.language)
+    context = Context(dataset.labels, dataset.language, profile)
+    examples = [_taggable(e, dataset.labels) for e in dataset.as_read(split, first_segment=False)]
+    gold = [example.pairs for example in dataset.split(split)]
+    found: dict[str, dict[str, Any]] = {}
+    names = registry.model_names()
+    for done, name in enumerate(names):
+        progress(f"Ceiling of {name}", done, len(names))
+        try:
+            entry = registry.load_model(name)
+            if issubclass(entry.cls, HasScheme):
+                adapter: Any = entry.build({}, context)
+                found[name] = summarise(count_texts(gold, adapter.round_trip(examples)))
+        except Exception as error:  # Anyone's model may be registered; one must not stop the rest.
+            found[name] = {"error": str(error) or type(error).__name__}
+    return found
+
+
+def _taggable(example: Example, labels: Labels) -> Example:
+    """Without the types and roles that only test has: no scheme has tags for them."""
+
+    def event(event: Event) -> Event:
+        return Event(event.type, tuple(a for a in event.arguments if a.role in labels.roles))
+
+    pairs = tuple(
+        CausalPair(event(pair.cause), event(pair.effect))
+        for pair in example.pairs
+        if pair.cause.type in labels.types and pair.effect.type in labels.types
+    )
+    return replace(example, pairs=pairs)

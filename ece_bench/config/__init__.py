@@ -1,0 +1,1 @@
+"""Profiles and experiments: their settings, their YAML files and `--set`."""

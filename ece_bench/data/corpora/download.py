@@ -1,0 +1,58 @@
+"""A corpus's files: from ECE_BENCH_DATA, or downloaded once into the cache."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ece_bench.errors import InputError
+from ece_bench.helpers.paths import cache_dir
+
+TIMEOUT_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Remote:
+    """Files at a pinned address, each with its SHA-256."""
+
+    name: str
+    url: str
+    files: Mapping[str, str]
+
+    def folders(self) -> list[Path]:
+        """Where the files are looked for. Only the last, in the cache, is ever written to."""
+        given = os.environ.get("ECE_BENCH_DATA")
+        roots = [Path(given).expanduser()] if given else []
+        return [root / self.name for root in [*roots, cache_dir() / "data"]]
+
+    def find(self, file: str) -> Path | None:
+        return next((f / file for f in self.folders() if (f / file).is_file()), None)
+
+    def fetch(self, file: str) -> Path:
+        path, cached = self.find(file), self.folders()[-1] / file
+        if path and hashlib.sha256(path.read_bytes()).hexdigest() == self.files[file]:
+            return path
+        if path and path != cached:
+            raise InputError(
+                f"{path}: the checksum differs from the published file's. Replace it with "
+                f"{self.url}{file}, or give changed data as a dataset of your own, by its path."
+            )
+        return self._download(file, cached.parent)
+
+    def _download(self, file: str, folder: Path) -> Path:
+        import pooch
+
+        downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
+        try:
+            known_hash = f"sha256:{self.files[file]}"
+            return Path(pooch.retrieve(self.url + file, known_hash, file, folder, None, downloader))
+        except ValueError:
+            cause = "what arrived has the wrong checksum"
+        except OSError as error:  # Those of requests are among them.
+            cause = error.strerror or type(error).__name__
+        addresses = "".join(f"\n  {self.url}{name}" for name in self.files)
+        raise InputError(
+            f"Could not download {self.name} ({cause}). Fetch{addresses}\nand put them in "
+            f"{folder}, or in DIR/{self.name} with ECE_BENCH_DATA=DIR."
+        )

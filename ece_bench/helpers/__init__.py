@@ -1,0 +1,1 @@
+"""Console, file and hardware helpers that know nothing of ECE."""

@@ -1,0 +1,101 @@
+"""Checking what a model's `predict` returns, for the runner and the adapter contract alike."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from numbers import Integral, Real
+from typing import Any, NoReturn
+
+from ece_bench.errors import TrainingError
+from ece_bench.schema import Argument, CausalPair, Event, Labels, Text, in_stored_order
+
+Predict = Callable[[Sequence[Text]], Any]
+
+
+class PredictionError(TrainingError):
+    """`predict` broke the adapter interface."""
+
+
+class _FixedOrder(list[Text]):
+    """Predictions are matched with texts by position, so a model may not reorder its input."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise PredictionError("predict may not change its texts in place. Use sorted(texts).")
+
+    sort = reverse = __setitem__ = _refuse
+
+
+def well_formed_predictions(predict: Predict, texts: Sequence[Text]) -> list[list[CausalPair]]:
+    """Call `predict`, and raise unless it gives each text a list of pairs with finite scores."""
+    returned = predict(_FixedOrder(texts))
+    if not isinstance(returned, list | tuple) or len(returned) != len(texts):
+        found = f"{len(returned)} items" if isinstance(returned, list | tuple) else type(returned)
+        raise PredictionError(
+            f"predict must return one list for each of {len(texts)} texts, and gave {found}."
+        )
+    for text, pairs in zip(texts, returned, strict=True):
+        if not _is_pair_list(pairs):
+            raise _refusal(
+                "something other than a list of CausalPair, made of Event and Argument,", text
+            )
+        for score in (pair.score for pair in pairs if pair.score is not None):
+            if not (isinstance(score, Real) and math.isfinite(score)):
+                raise _refusal(f"the score {score!r}", text)
+    return [list(pairs) for pairs in returned]
+
+
+def scorable_predictions(
+    predict: Predict, texts: Sequence[Text], labels: Labels
+) -> list[list[CausalPair]]:
+    """Return well-formed predictions in stored order. Labels must be known, and offsets, which
+    may be left out, must be right."""
+    predictions = well_formed_predictions(predict, texts)
+    for text, pairs in zip(texts, predictions, strict=True):
+        if label := next(unknown_labels(pairs, labels), None):
+            raise _refusal(f"the unknown {label}", text)
+        if not all(argument.text for argument in arguments_of(pairs)):
+            raise _refusal("an empty argument", text)
+        placed = (a for a in arguments_of(pairs) if (a.start, a.end) != (None, None))
+        if problem := offset_problem(placed, text.text):
+            raise _refusal(f"wrong offsets ({problem})", text)
+    return [in_stored_order(pairs) for pairs in predictions]
+
+
+def arguments_of(pairs: Iterable[CausalPair]) -> Iterator[Argument]:
+    """Yield the arguments of both events of each pair."""
+    return (argument for pair in pairs for event in pair.events for argument in event.arguments)
+
+
+def unknown_labels(pairs: Iterable[CausalPair], known: Labels) -> Iterator[str]:
+    """Yield a description of each event type and role that `known` lacks."""
+    for event in (event for pair in pairs for event in pair.events):
+        if event.type not in known.types:
+            yield f"event type {event.type!r}"
+        yield from (f"role {a.role!r}" for a in event.arguments if a.role not in known.roles)
+
+
+def offset_problem(arguments: Iterable[Argument], text: str) -> str | None:
+    """Describe the first argument that is not the slice of `text` that its offsets give."""
+    for a in arguments:
+        if not (isinstance(a.start, Integral) and isinstance(a.end, Integral)):
+            return f"{a.text!r} has no whole-number start and end"
+        if not 0 <= a.start < a.end <= len(text):
+            return f"{a.text!r} is placed at [{a.start}:{a.end}], which is no span of it"
+        if (there := text[a.start : a.end]) != a.text:
+            return f"{a.text!r} is placed at [{a.start}:{a.end}], where the text has {there!r}"
+    return None
+
+
+def _refusal(problem: str, text: Text) -> PredictionError:
+    return PredictionError(f"predict returned {problem} for the text with id {text.id!r}.")
+
+
+def _is_pair_list(value: Any) -> bool:
+    return _is_list_of(value, CausalPair) and all(
+        isinstance(event, Event) and _is_list_of(event.arguments, Argument)
+        for pair in value
+        for event in pair.events
+    )
+
+
+def _is_list_of(value: object, kind: type) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, kind) for item in value)

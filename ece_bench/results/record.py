@@ -1,0 +1,86 @@
+"""The files of one cell: `run.json`, and the per-text counts that reports are made from."""
+
+from typing import Any
+
+from pydantic import BaseModel, TypeAdapter
+
+from ece_bench.adapter import FitSummary
+
+FORMAT_VERSION = 2
+RUN_FILE = "run.json"
+COUNTS_FILE = "counts.json.gz"
+PREDICTIONS_FILE = "test.jsonl.gz"
+
+
+class CellConfig(BaseModel):
+    """The settings and code that a cell was made with."""
+
+    # A registered name, `module:Class`, or `file.py:Class` without the file's folder.
+    adapter: str
+    # The adapter's declared version, or the SHA-256 of a user's file.
+    adapter_version: str
+    # By module name, the digest of each of the user's modules and of each edited one of ours.
+    sources: dict[str, str] = {}
+    settings: dict[str, Any]
+    profile: dict[str, Any]
+    seed: int
+
+
+class DataRecord(BaseModel):
+    """The dataset that a cell was made from."""
+
+    name: str
+    checksum: str
+    # How the examples are read: language, a digest of the labels, and where texts are cut.
+    protocol: dict[str, Any] = {}
+    synthetic: bool
+    english_types: dict[str, str]
+
+
+class Timings(BaseModel):
+    """Core-seconds are processor time. `fit` and `predict` leave out filling the feature cache."""
+
+    fit_core_seconds: float
+    predict_core_seconds: float
+    cache_core_seconds: float
+    wall_seconds: float
+    peak_memory_mb: float
+
+
+class RunRecord(BaseModel):
+    """The contents of `run.json`."""
+
+    format_version: int = FORMAT_VERSION
+    experiment: str
+    profile: str
+    # The row's name in tables.
+    model: str
+    seed: int
+    config: CellConfig
+    # By path from the model's folder, the digest of each file that it imported dynamically.
+    dynamic_sources: dict[str, str] = {}
+    data: DataRecord
+    versions: dict[str, str]
+    hardware: dict[str, Any]
+    training: FitSummary
+    timings: Timings
+    # scores[split][scorer][metric] holds tp, fp, fn, precision, recall, f1. No test if dev-only.
+    scores: dict[str, dict[str, dict[str, dict[str, int | float]]]]
+
+
+class SplitCounts(BaseModel):
+    """The per-text results of one split. Each list has one item for each text."""
+
+    ids: list[str]
+    gold_pairs: list[int]
+    shares_segment_with_train: list[bool]
+    # counts[scorer][text] is tp, fp, fn for EAE, then CET, then ECE.
+    counts: dict[str, list[list[int]]]
+    # errors[kind][text]: wrong_type_pair, redundant_arguments, missing_arguments.
+    errors: dict[str, list[bool]]
+    # Gold type, the type predicted in its place, and how often.
+    confusions: list[tuple[str, str, int]]
+
+
+# COUNTS_FILE is a JSON object with the counts of each scored split.
+COUNTS = TypeAdapter(dict[str, SplitCounts])

@@ -1,0 +1,1 @@
+"""Where cells run: one module for each executor, and the worker that they all start."""

@@ -1,0 +1,51 @@
+"""Every published cell is what its experiment file would make today."""
+
+from pathlib import Path
+
+import pytest
+
+from ece_bench.config.loading import built_in, load_experiment
+from ece_bench.data import load_dataset
+from ece_bench.results.identity import data_differences, data_record
+from ece_bench.results.reading import read_cells
+from ece_bench.runner.cell import Status, cell_status
+from ece_bench.runner.plan import experiment_cells
+
+ROOT = Path(__file__).parents[2]
+LANGUAGES = {"ece-ccks": "zh", "causal-news": "en", "sample": "zh"}
+CELLS = {"table1": 60, "ablation": 18, "strong": 3, "causal-news": 18}
+# These stay as release 0.1.0 made them until their new cells, in results-next/, are all done.
+BEING_RERUN = ("table1", "ablation", "causal-news")
+
+
+def planned(name, folder):
+    experiment = load_experiment(name)
+    cells = experiment_cells(experiment, ROOT / folder / name, LANGUAGES[experiment.dataset])
+    return {cell.path: cell_status(cell) for cell in cells}
+
+
+@pytest.mark.parametrize("name", sorted(built_in("experiment")))
+def test_a_reference_table_is_whole_and_made_by_one_recipe(name):
+    stored, statuses = read_cells(ROOT / "results" / name), planned(name, "results")
+    assert len(stored) == CELLS.get(name, 0)
+    assert not stored or {cell.path for cell in stored} == set(statuses)
+    for cell in stored:
+        cell.check_files()
+        if name in BEING_RERUN:
+            assert cell.record.versions["ece-bench"] == "0.1.0"
+        else:
+            assert statuses[cell.path] == Status("done"), cell.path
+
+
+def test_the_next_cells_are_current():
+    stored = read_cells(ROOT / "results-next")
+    statuses = {k: v for name in BEING_RERUN for k, v in planned(name, "results-next").items()}
+    assert {statuses.get(cell.path) for cell in stored} == {Status("done")}
+
+
+@pytest.mark.parametrize("name", CELLS)
+def test_cells_were_made_from_the_corpus(name, shared_data):
+    data = data_record(load_dataset(load_experiment(name).dataset))
+    cells = [*read_cells(ROOT / "results" / name), *read_cells(ROOT / "results-next" / name)]
+    assert cells
+    assert not [change for cell in cells for change in data_differences(cell.record.data, data)]
