@@ -48,3 +48,20 @@ def test_a_refused_submission_is_one_message(bench, cli):
     result = cli(*bench.arguments("--slurm", "--sbatch", "partition=none"))
     assert result.returncode == 2
     assert "Slurm refused" in result.stderr
+
+
+def test_a_preempted_job_is_queued_again_and_resumes(bench, undisturbed):
+    def queued(state):
+        return subprocess.check_output(["squeue", "--noheader", "--states", state, "--format=%i"])
+
+    (bench.control / "hold").touch()
+    runner = bench.start("--slurm", "--sbatch", "time=10:00:00")
+    wait_for(lambda: bench.noted("held"))
+    job = queued("running").decode().strip()
+    subprocess.run(["scancel", "--signal=USR2", job], check=True)
+    wait_for(lambda: queued("pending"))
+    (bench.control / "hold").unlink()
+    subprocess.run(["scontrol", "update", f"JobId={job}", "StartTime=now"], check=True)
+    assert runner.wait() == 0
+    assert bench.noted("epochs") == ["0 0", "0 1", "0 2"]
+    assert results_of(bench.cell()) == results_of(undisturbed.cell())
