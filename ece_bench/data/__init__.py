@@ -1,11 +1,12 @@
-"""Corpora, users' datasets, and the files that hold examples, predictions and texts."""
+"""Loading, checking and writing datasets, and reading files of predictions and texts.
 
-from ece_bench.data.audit import audit_dataset
+A new record format goes in `formats/`, and a new built-in dataset in `corpora/`.
+"""
+
 from ece_bench.data.corpora import DATASETS
-from ece_bench.data.dataset import SPLITS, Dataset
-from ece_bench.data.formats.layouts import to_record
-from ece_bench.data.load import load_dataset
-from ece_bench.data.overlap import shares_segment_with_train
+from ece_bench.data.dataset import SPLITS, Dataset, shares_segment_with_train
+from ece_bench.data.formats.native import to_record
+from ece_bench.data.load import audit_dataset, load_dataset
 from ece_bench.data.reading import read_examples, read_predictions, stream_texts
 from ece_bench.data.statistics import describe
 from ece_bench.data.writing import write_dataset

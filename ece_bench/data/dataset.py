@@ -1,4 +1,4 @@
-"""A dataset, and the part of each text that models may read."""
+"""A dataset: its three splits, its labels, and how models read its texts."""
 
 import hashlib
 import json
@@ -10,10 +10,14 @@ from ece_bench.errors import unknown_name
 from ece_bench.schema import Example, Labels, Language
 
 SPLITS = ("train", "dev", "test")
+# Segments up to this length are stock phrases, and do not count as overlap between splits.
+SHORT_SEGMENT = 15
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """Three splits of examples, with the protocol for reading and scoring them."""
+
     name: str
     train: tuple[Example, ...]
     dev: tuple[Example, ...]
@@ -22,25 +26,29 @@ class Dataset:
     language: Language
     # SHA-256 of the parsed examples, so it does not depend on how the files were saved.
     checksum: str
+    # The scorers that apply.
     scorers: tuple[str, ...] = ("strict",)
+    # Generated text, whose scores are labelled as such.
     synthetic: bool = False
-    # The dataset's own protocol: where input is cut, and what joins the segments of a text.
+    # Models read at most this many characters of a text.
     max_characters: int | None = None
+    # Joins the segments of a text. A profile with `first_segment` reads only the first.
     segment_separator: str | None = None
 
     @classmethod
     def of(cls, name: str, splits: Mapping[str, Iterable[Example]], **fields: Any) -> Self:
-        """Examples go in order of id, so that the order of a file's records changes nothing."""
+        """Build a dataset, sorting each split by id so that file order does not matter."""
         train, dev, test = (in_id_order(splits[split]) for split in SPLITS)
         return cls(name, train, dev, test, checksum=_checksum(train, dev, test), **fields)
 
     def split(self, name: str) -> tuple[Example, ...]:
+        """Return the examples of "train", "dev" or "test"."""
         if name not in SPLITS:
             raise unknown_name("split", name, SPLITS)
         return {"train": self.train, "dev": self.dev, "test": self.test}[name]
 
     def as_read(self, split: str, *, first_segment: bool) -> list[Example]:
-        """A split as models see it. Gold stays whole: arguments past the cut lose only offsets."""
+        """Return a split as models read it. Arguments past the cut stay, without offsets."""
         separator = self.segment_separator if first_segment else None
         examples = []
         for example in self.split(split):
@@ -54,15 +62,31 @@ class Dataset:
 
 
 def in_id_order(examples: Iterable[Example]) -> tuple[Example, ...]:
-    """Shorter ids first, which puts 9 before 10."""
+    """Sort examples by id, shorter ids first so that 9 comes before 10."""
     return tuple(sorted(examples, key=lambda example: (len(example.id), example.id)))
+
+
+def text_key(text: str) -> str:
+    """Normalise case and spacing, for comparing texts."""
+    return " ".join(text.casefold().split())
+
+
+def shares_segment_with_train(dataset: Dataset, split: str) -> list[bool]:
+    """Return, for each text, whether train has the same text or one of its longer segments."""
+
+    def parts(text: str) -> set[str]:
+        segments = text.split(dataset.segment_separator) if dataset.segment_separator else []
+        return {text_key(text), *(text_key(s) for s in segments if len(s) > SHORT_SEGMENT)}
+
+    in_train = {part for example in dataset.train for part in parts(example.text)}
+    return [not in_train.isdisjoint(parts(example.text)) for example in dataset.split(split)]
 
 
 def _checksum(*splits: Iterable[Example]) -> str:
     digest = hashlib.sha256()
     for split in splits:
         for example in split:
-            # Roles in order of name, so that the two layouts of one dataset agree.
+            # Sort by role, so that the native and CCKS formats give the same checksum.
             events = [
                 [event.type]
                 + [[a.role, a.text, a.start] for a in sorted(event.arguments, key=lambda a: a.role)]

@@ -1,4 +1,4 @@
-"""The one place where bytes become text."""
+"""Opening text files: gzip, encoding detection and the size limit."""
 
 import gzip
 import io
@@ -16,19 +16,21 @@ from ece_bench.errors import InputError
 # In order of preference, each with the codec that drops its byte-order mark.
 ENCODINGS = {"utf_8": "utf-8-sig", "utf_16": "utf-16", "gb18030": "gb18030"}
 MAX_FILE_CHARACTERS = 500_000_000
-# The encoding is told from this many bytes; a pipe is not kept waiting as long as a file.
+# The encoding is detected from this many bytes; fewer for a pipe, which may be slow to fill.
 FILE_SAMPLE, STDIN_SAMPLE = 1 << 22, 1 << 16
 
+# A path, or None for standard input.
 Source = str | Path | None
 
 
 def source_name(path: Source) -> str:
+    """Return the name of a source for messages."""
     return "standard input" if path is None else str(path)
 
 
 @contextmanager
 def open_text(path: Source) -> Iterator[TextIO]:
-    """A file, gzipped or not, or standard input for None. Every line ending reads as `\\n`."""
+    """Open a file, gzipped or not, or standard input. Every line ending reads as `\\n`."""
     name = source_name(path)
     size = STDIN_SAMPLE if path is None else FILE_SAMPLE
     try:
@@ -40,7 +42,7 @@ def open_text(path: Source) -> Iterator[TextIO]:
                     raw = stack.enter_context(gzip.open(raw))
             buffered = io.BufferedReader(raw, size)
             stack.callback(buffered.detach)
-            text = io.TextIOWrapper(buffered, _encoding(buffered.peek(), size, name))
+            text = io.TextIOWrapper(buffered, _detect_encoding(buffered.peek(), size, name))
             stack.callback(text.detach)
             yield text
     except UnicodeError:
@@ -51,11 +53,11 @@ def open_text(path: Source) -> Iterator[TextIO]:
         raise InputError(f"{name}: {error.strerror or error}.") from None
 
 
-def _encoding(sample: bytes, size: int, name: str) -> str:
+def _detect_encoding(sample: bytes, size: int, name: str) -> str:
     if len(sample) == size:  # End the sample on a whole character.
         sample = sample[: max(sample.rfind(b"\n"), sample.rfind(b",")) + 1]
         sample += b"\0" * (len(sample) % 2)
-    # No threshold: whether the text looks like prose is beside the point.
+    # With no threshold, any text that decodes is accepted, even if it does not look like prose.
     matches = from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=float("inf"), steps=1)
     possible = {encoding for match in matches for encoding in match.could_be_from_charset}
     for encoding, codec in ENCODINGS.items():
@@ -71,14 +73,15 @@ def _not_text(name: str) -> InputError:
     )
 
 
-def checked(text: str, path: Source) -> str:
-    """Text just read, less a byte-order mark (joined files have several), unless it is binary."""
+def clean_text(text: str, path: Source) -> str:
+    """Refuse binary data, and strip a leading byte-order mark (concatenated files have several)."""
     if "\0" in text:
         raise _not_text(source_name(path))
     return text.lstrip("\ufeff")
 
 
 def read_rest(stream: TextIO, path: Source) -> str:
+    """Read to the end of `stream`, up to the size limit."""
     blocks, length = [], 0
     while block := stream.read(1 << 20):
         length += len(block)
@@ -87,9 +90,10 @@ def read_rest(stream: TextIO, path: Source) -> str:
                 f"{source_name(path)}: over the limit of {MAX_FILE_CHARACTERS:,} characters."
             )
         blocks.append(block)
-    return checked("".join(blocks), path)
+    return clean_text("".join(blocks), path)
 
 
 def read_text(path: str | Path) -> str:
+    """Read a whole file in any supported encoding."""
     with open_text(path) as stream:
         return read_rest(stream, path)

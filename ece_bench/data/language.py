@@ -1,6 +1,7 @@
-"""Whether text is written with spaces, and what follows for finding a word in it."""
+"""Detecting whether a text is written with spaces, and finding whole words in it."""
 
 import re
+from collections.abc import Sequence
 
 from ece_bench.schema import Language
 
@@ -14,14 +15,20 @@ _INSIDE_WORD = re.compile(rf"(?<=[^\W_{_UNSPACED}])[^\W_{_UNSPACED}]")
 
 
 def language_of(text: str) -> Language:
+    """Return "zh" for text written mostly without spaces, and "en" otherwise."""
     characters = sum(map(len, _UNSPACED_RUN.findall(text)))
     return "zh" if characters and characters >= len(_SPACED_WORD.findall(text)) else "en"
 
 
-def first_occurrence(argument: str, text: str) -> int:
-    """Where `argument` first stands as whole words ("oil" is not in "soil"), or -1.
+def majority_language(texts: Sequence[str]) -> Language:
+    """Return the language of most of the texts; "en" on a tie."""
+    return "zh" if 2 * sum(language_of(text) == "zh" for text in texts) > len(texts) else "en"
 
-    Chinese text runs Latin names together ("PE" in "LLDPE"), so there a part will do as well.
+
+def first_occurrence(argument: str, text: str) -> int:
+    """Return where `argument` first occurs as whole words ("oil" is not in "soil"), or -1.
+
+    Chinese text runs Latin names together ("PE" in "LLDPE"), so it falls back to part of a word.
     """
     first = start = text.find(argument)
     while start >= 0:

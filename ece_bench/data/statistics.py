@@ -1,15 +1,16 @@
-"""A dataset in numbers."""
+"""The statistics that `ece-bench data` prints."""
 
 from collections import Counter
+from collections.abc import Iterable
 from statistics import fmean, median
 from typing import Any
 
-from ece_bench.data.dataset import SPLITS, Dataset
-from ece_bench.data.overlap import shares_segment_with_train, text_key
+from ece_bench.data.dataset import SPLITS, Dataset, shares_segment_with_train, text_key
 from ece_bench.schema import Argument, Event, Example, Labels
 
 
 def describe(dataset: Dataset) -> dict[str, Any]:
+    """Return sizes, lengths, overlap and label counts for each split, ready for JSON."""
     seen_in_train = Labels.seen_in(dataset.train)
     seen = Labels.seen_in(dataset.train + dataset.dev + dataset.test)
     events = {split: _events(dataset.split(split)) for split in SPLITS}
@@ -20,8 +21,8 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "checksum": dataset.checksum,
         "max_characters": dataset.max_characters,
         "splits": {split: _describe_split(dataset, split) for split in SPLITS},
-        "types": _tally({s: Counter(e.type for e in events[s]) for s in SPLITS}),
-        "roles": _tally({s: Counter(a.role for a in _arguments(events[s])) for s in SPLITS}),
+        "types": _by_label({s: Counter(e.type for e in events[s]) for s in SPLITS}),
+        "roles": _by_label({s: Counter(a.role for a in _arguments(events[s])) for s in SPLITS}),
         "english": dict(dataset.labels.english),
         "not_in_train": {
             "types": sorted(set(seen.types) - set(seen_in_train.types)),
@@ -35,8 +36,8 @@ def _describe_split(dataset: Dataset, split: str) -> dict[str, Any]:
     events, lengths = _events(examples), [len(example.text) for example in examples]
     arguments = _arguments(events)
 
-    def lost(first_segment: bool) -> int:
-        kept = _arguments(_events(tuple(dataset.as_read(split, first_segment=first_segment))))
+    def arguments_lost(first_segment: bool) -> int:
+        kept = _arguments(_events(dataset.as_read(split, first_segment=first_segment)))
         return sum(a.start is None for a in kept) - sum(a.start is None for a in arguments)
 
     figures: dict[str, Any] = {
@@ -50,10 +51,10 @@ def _describe_split(dataset: Dataset, split: str) -> dict[str, Any]:
         "median_characters": round(median(lengths)),
         "most_characters": max(lengths),
         "texts_truncated": sum(length > (dataset.max_characters or length) for length in lengths),
-        "arguments_lost_to_truncation": lost(first_segment=False),
+        "arguments_lost_to_truncation": arguments_lost(first_segment=False),
     }
     if dataset.segment_separator:
-        figures["arguments_lost_with_first_segment"] = lost(first_segment=True)
+        figures["arguments_lost_with_first_segment"] = arguments_lost(first_segment=True)
     for other in SPLITS[: SPLITS.index(split)]:
         texts = {text_key(example.text) for example in dataset.split(other)}
         figures[f"texts_also_in_{other}"] = sum(text_key(e.text) in texts for e in examples)
@@ -64,7 +65,7 @@ def _describe_split(dataset: Dataset, split: str) -> dict[str, Any]:
     return figures
 
 
-def _events(examples: tuple[Example, ...]) -> list[Event]:
+def _events(examples: Iterable[Example]) -> list[Event]:
     return [event for example in examples for pair in example.pairs for event in pair.events]
 
 
@@ -72,8 +73,8 @@ def _arguments(events: list[Event]) -> list[Argument]:
     return [argument for event in events for argument in event.arguments]
 
 
-def _tally(counts: dict[str, Counter[str]]) -> dict[str, dict[str, int]]:
-    """Label -> split -> count, the commonest label first."""
+def _by_label(counts: dict[str, Counter[str]]) -> dict[str, dict[str, int]]:
+    """Regroup counts as label -> split -> count, with the most frequent label first."""
     total: Counter[str] = sum(counts.values(), Counter())
     return {
         label: {split: counts[split][label] for split in counts}

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from ece_bench.data.dataset import SPLITS, Dataset
-from ece_bench.data.formats.layouts import to_record
+from ece_bench.data.formats.native import to_record
 from ece_bench.errors import InputError
 
 

@@ -5,10 +5,10 @@ from itertools import chain
 from pathlib import Path
 
 from ece_bench.data import load_dataset, read_examples
+from ece_bench.data.checks import LabelSpellings
 from ece_bench.data.corpora import ece_ccks
 from ece_bench.data.dataset import in_id_order
 from ece_bench.data.problems import short_repr
-from ece_bench.data.spelling import Spellings
 from ece_bench.errors import InputError, unknown_name
 from ece_bench.metrics.counts import SCORERS, Pairs
 from ece_bench.schema import Example, Labels
@@ -60,9 +60,9 @@ def align(
         faults.append("A text with no pair still needs a record, with an empty list.")
     if faults:
         raise InputError(place + " ".join(faults))
-    spellings = Spellings()
+    spellings = LabelSpellings()
     for id, pairs in chain(((e.id, e.pairs) for e in gold), predictions.items()):
-        for message in spellings.clashes(pairs):
+        for message in spellings.conflicts(pairs):
             raise InputError(f"{place}In id {short_repr(id)}, {message}")
     return [predictions[example.id] for example in gold]
 

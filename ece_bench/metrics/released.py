@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from ece_bench.data.formats.layouts import split_arguments
+from ece_bench.data.formats.ccks import split_arguments
 from ece_bench.metrics.strict import Counts, match
 from ece_bench.schema import CausalPair, Event
 

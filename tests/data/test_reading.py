@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ece_bench.data import files, load_dataset, read_examples, read_predictions, stream_texts
-from ece_bench.data.formats.syntax import MAX_NESTING, MAX_RECORD_CHARACTERS
+from ece_bench.data.formats.json_records import MAX_NESTING, MAX_RECORD_CHARACTERS
 from ece_bench.data.language import first_occurrence
 from ece_bench.errors import InputError
 from ece_bench.schema import Argument, Text
@@ -89,6 +89,10 @@ BAD = {
     "gzip file is truncated": gzip.compress(CLEAN.encode())[:-20],
     "line 12: the JSON ends too early": CLEAN[:-9],
     "line 3: the JSON ends too early": "[\n" + lines(NATIVE[:1]) + ',{"id": 2',
+    "line 4: not valid JSON at column 7": '\n[\n{"id": 1, "pairs": []},\n{"id" 2}]',
+    "line 3: something follows": '[\n{"id": 1, "pairs": []}\n] []',
+    "line 5: the record has no 'id'": '{\n"id": 1, "pairs": []\n}\n\n{\n"pairs": []\n}',
+    "too many digits": '{"id": ' + "1" * 5000 + "}",
     "line 1: expected a JSON object": "id,text\n1,铜\n",
     "neither 'pairs'": '{"data": []}',
     "line 13: the id '1' is repeated from line 1": CLEAN + lines(NATIVE[:1]),
@@ -115,6 +119,12 @@ def test_nesting_up_to_the_limit_is_read(tmp_path):
 def test_plain_text_is_counted_without_blank_lines_and_kept_as_given(tmp_path):
     path = saved(tmp_path, "[快讯] 铜涨价\r\n\r\n  {铝}\r\n".encode("gb18030"))
     assert list(stream_texts(path)) == [Text("1", "[快讯] 铜涨价"), Text("2", "  {铝}")]
+
+
+@pytest.mark.parametrize("content", ["\n \n", "[]"])
+def test_input_with_no_text_is_an_error(tmp_path, content):
+    with pytest.raises(InputError, match="no text to read"):
+        list(stream_texts(saved(tmp_path, content)))
 
 
 @pytest.mark.parametrize(

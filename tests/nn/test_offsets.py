@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ece_bench.data.reading import read_examples
+from ece_bench.data import read_examples
 from ece_bench.nn.alignment import Aligner
 from ece_bench.nn.encoders.pretrained import Pretrained
 from ece_bench.nn.tokens import hashed_tokenizer, pretrained_tokenizer

@@ -28,7 +28,7 @@ _TAG = re.compile(r"<(/?(?:ARG|SIG)\d+)>")
 
 
 def load() -> Dataset:
-    """Its test labels are not public, so its dev is our test and a tenth of its train our dev."""
+    """Load the corpus. Its test labels are private: test is its dev, dev a tenth of its train."""
     train, test = map(_read, REMOTE.files)
     splits = stratified_split(train, ("dev", *["train"] * 9), seed=0) | {"test": test}
     return Dataset.of(REMOTE.name, splits, labels=Labels((TYPE,), (ROLE,)), language="en")
@@ -47,7 +47,7 @@ def _read(file: str) -> list[Example]:
 
 
 def parse_pair(tagged: str) -> CausalPair:
-    """From a text in which <ARG0> marks the cause and <ARG1> the effect."""
+    """Parse a text in which <ARG0> marks the cause and <ARG1> the effect."""
     text, offsets = "", {}
     parts = _TAG.split(tagged)
     for before, tag in zip(parts[:-1:2], parts[1::2], strict=True):

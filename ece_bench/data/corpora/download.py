@@ -1,4 +1,4 @@
-"""A corpus's files: from ECE_BENCH_DATA, or downloaded once into the cache."""
+"""Finding a corpus's files in ECE_BENCH_DATA, or downloading them once into the cache."""
 
 import hashlib
 import os
@@ -21,15 +21,17 @@ class Remote:
     files: Mapping[str, str]
 
     def folders(self) -> list[Path]:
-        """Where the files are looked for. Only the last, in the cache, is ever written to."""
+        """List the folders to search. Only the last, in the cache, is ever written to."""
         given = os.environ.get("ECE_BENCH_DATA")
         roots = [Path(given).expanduser()] if given else []
         return [root / self.name for root in [*roots, cache_dir() / "data"]]
 
     def find(self, file: str) -> Path | None:
+        """Return a local copy of `file`, if there is one, without checking it."""
         return next((f / file for f in self.folders() if (f / file).is_file()), None)
 
     def fetch(self, file: str) -> Path:
+        """Return a copy of `file` with the right checksum, downloading it if necessary."""
         path, cached = self.find(file), self.folders()[-1] / file
         if path and hashlib.sha256(path.read_bytes()).hexdigest() == self.files[file]:
             return path
@@ -48,8 +50,8 @@ class Remote:
             known_hash = f"sha256:{self.files[file]}"
             return Path(pooch.retrieve(self.url + file, known_hash, file, folder, None, downloader))
         except ValueError:
-            cause = "what arrived has the wrong checksum"
-        except OSError as error:  # Those of requests are among them.
+            cause = "the downloaded file has the wrong checksum"
+        except OSError as error:  # This includes the errors of requests.
             cause = error.strerror or type(error).__name__
         addresses = "".join(f"\n  {self.url}{name}" for name in self.files)
         raise InputError(

@@ -6,7 +6,7 @@ from pathlib import Path
 from ece_bench.data.corpora.download import Remote
 from ece_bench.data.dataset import SPLITS, Dataset
 from ece_bench.data.files import read_text
-from ece_bench.data.formats.layouts import CCKS_ROLES
+from ece_bench.data.formats.ccks import CCKS_ROLES
 from ece_bench.data.reading import read_examples
 from ece_bench.errors import InputError
 from ece_bench.schema import Labels
@@ -21,7 +21,7 @@ REMOTE = Remote(
     },
 )
 ID_FILES = {split: f"split_data/{split}_ids.txt" for split in SPLITS}
-# Of the ids themselves, since the archive may come unpacked and with other line endings.
+# A checksum of the ids, not the files, which may be unpacked with other line endings.
 SPLIT_CHECKSUM = "78767162181faf46ce0a851d9776ab7c1c4dcf548806a0c6f08fed7ffd0afdda"
 
 ENGLISH = {
@@ -66,9 +66,11 @@ ENGLISH = {
     "其他或不明确": "Other or unclear",
 }
 LABELS = Labels(tuple(ENGLISH), CCKS_ROLES, ENGLISH)
+SCORERS = ("strict", "released")
 
 
 def load() -> Dataset:
+    """Load the corpus with the paper's split and protocol."""
     # The authors tag the very first occurrence, even inside a longer Latin name.
     examples = read_examples(REMOTE.fetch("raw_data.txt"), lambda part, text: text.find(part))
     by_id = {example.id: example for example in examples}
@@ -77,7 +79,7 @@ def load() -> Dataset:
         {split: [by_id[id] for id in ids] for split, ids in _split_ids().items()},
         labels=LABELS,
         language="zh",
-        scorers=("strict", "released"),
+        scorers=SCORERS,
         max_characters=150,
         segment_separator="###",
     )
@@ -102,7 +104,7 @@ def _read_archive(path: Path) -> dict[str, str]:
     advice = f"Unpack it there (unrar x, or bsdtar -xf), giving {', '.join(ID_FILES.values())}."
     try:
         import libarchive
-    except (ImportError, OSError, AttributeError, TypeError):  # It fails so without its C library.
+    except (ImportError, OSError, AttributeError, TypeError):  # Its C library is missing.
         raise InputError(f"{path}: reading it needs the libarchive library. {advice}") from None
     try:
         with libarchive.file_reader(str(path)) as archive:

@@ -1,4 +1,4 @@
-"""A synthetic dataset, made from model-written phrases. It shows that a model runs, and no more."""
+"""A synthetic dataset of model-written phrases, for checking that a model runs and learns."""
 
 import random
 from collections.abc import Sequence
@@ -6,11 +6,12 @@ from typing import TypeVar
 
 from ece_bench.data.corpora.ece_ccks import ENGLISH
 from ece_bench.data.dataset import Dataset
-from ece_bench.data.formats.layouts import CCKS_ROLES
+from ece_bench.data.formats.ccks import CCKS_ROLES
 from ece_bench.schema import Argument, CausalPair, Event, Example, Labels
 
 SIZES = {"train": 400, "dev": 80, "test": 80}
 
+# The phrases that express each event type.
 PHRASES = {
     "供给减少": "供应收紧 产量下滑 货源偏紧 减产",
     "供给增加": "供应充足 产量大增 集中到货 增产",
@@ -23,6 +24,7 @@ PHRASES = {
     "产品利润增加": "利润增厚 盈利改善",
     "干旱": "持续干旱 旱情加重 久旱少雨",
 }
+# The effect types of each cause type. A repeated one is drawn more often.
 EFFECTS = {
     "供给减少": "市场价格提升 市场价格提升 运营成本提升 供给减少",
     "供给增加": "市场价格下降",
@@ -33,24 +35,26 @@ EFFECTS = {
     "运营成本提升": "产品利润下降",
     "干旱": "供给减少 供给减少 市场价格提升",
 }
-OF_INDUSTRIES = ("运营成本提升", "产品利润下降", "产品利润增加")
+INDUSTRY_TYPES = ("运营成本提升", "产品利润下降", "产品利润增加")
 NAMES = {
     "product": "铜 铝 玉米 大豆 棉花 白糖 纸浆 原油 沥青 焦炭 尿素 甲醇 纯碱 玻璃 "
     "螺纹钢 碳酸锂 多晶硅 天然气 PVC PTA",
     "region": "华北 华南 西北 山东 云南 巴西 智利 东南亚",
     "industry": "家电 造纸 纺织 养殖 光伏 航运 食品加工",
 }
+# These occur only in dev and test.
 UNSEEN_PRODUCTS = "锌 花生 烧碱 菜籽油 工业硅 MDI"
+# Sentence templates, with the cause first and with the effect first.
 FORWARD = ("{}，导致{}", "{}，使得{}", "由于{}，{}", "受{}影响，{}", "{}带动{}")
 BACKWARD = ("{}，主要因为{}", "{}，原因是{}", "{}源于{}")
 OPENINGS = ("", "", "", "本周", "近期", "快讯：", "据了解，")
-ASIDES = ("走势平稳", "暂无变化", "仍待观察")
+NEUTRAL_PHRASES = ("走势平稳", "暂无变化", "仍待观察")
 
 T = TypeVar("T")
 
 
 class _Writer:
-    """Writes one text, noting where each argument falls."""
+    """Generates one text, and records the offsets of its arguments."""
 
     def __init__(self, generator: random.Random, *, unseen: bool) -> None:
         self.generator, self.unseen = generator, unseen
@@ -71,11 +75,11 @@ class _Writer:
         return Argument(role, name, len(self.text) - len(name), len(self.text))
 
     def event(self, event_type: str, shared: tuple[Argument, ...] = ()) -> Event:
-        """A clause. With `shared` it names nothing itself and is about those arguments."""
+        """Write an event's clause. With `shared`, reuse those arguments instead of naming any."""
         arguments = list(shared)
         if not shared and self.chance(0.5 if event_type == "干旱" else 0.25):
             arguments.append(self.argument("region"))
-        if not shared and event_type in OF_INDUSTRIES:
+        if not shared and event_type in INDUSTRY_TYPES:
             arguments.append(self.argument("industry"))
             self.text += self.pick(("行业", "企业"))
         elif not shared and event_type != "干旱":
@@ -89,8 +93,8 @@ class _Writer:
     def pair(self) -> CausalPair:
         cause_type = self.pick(list(EFFECTS))
         effect_type = self.pick(EFFECTS[cause_type].split())
-        of_products = not {cause_type, effect_type} & {"干旱", *OF_INDUSTRIES}
-        if of_products and cause_type != effect_type and self.chance(0.3):
+        both_of_products = not {cause_type, effect_type} & {"干旱", *INDUSTRY_TYPES}
+        if both_of_products and cause_type != effect_type and self.chance(0.3):
             cause = self.event(cause_type)
             self.text += self.pick(("，因而", "，随之"))
             return CausalPair(cause, self.event(effect_type, cause.arguments))
@@ -103,18 +107,18 @@ class _Writer:
         self.text += after
         return CausalPair(second, first) if backward else CausalPair(first, second)
 
-    def aside(self) -> None:
-        """A clause that is no part of any pair, though it may tell of an event."""
+    def distractor(self) -> None:
+        """Write a clause that belongs to no pair, though it may describe an event."""
         if self.chance(0.3):
             self.event(self.pick(list(PHRASES)))
         else:
             self.argument("product")
-            self.text += self.pick(ASIDES)
+            self.text += self.pick(NEUTRAL_PHRASES)
 
     def example(self, id: str) -> Example:
         pairs = []
         if self.chance(0.06):
-            self.aside()
+            self.distractor()
         else:
             pairs.append(self.pair())
             last = pairs[0].effect.type
@@ -127,11 +131,12 @@ class _Writer:
                 pairs.append(self.pair())
         if not pairs or self.chance(0.2):
             self.text += self.pick(("。另外，", "；此外，"))
-            self.aside()
+            self.distractor()
         return Example(id, self.text + "。", tuple(pairs))
 
 
 def load() -> Dataset:
+    """Generate the dataset, which is the same on every machine."""
     generator = random.Random(2022)
     splits: dict[str, list[Example]] = {split: [] for split in SIZES}
     written: set[str] = set()
