@@ -19,32 +19,33 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print everything as JSON.")] = False,
     write: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Write the splits there, in the native layout."),
+        typer.Option(metavar="DIR", help="Write the dataset there, in the native format."),
     ] = None,
     split_seed: Annotated[int, typer.Option(help="The seed that splits a single file.")] = 0,
     with_ceilings: Annotated[
         bool,
         typer.Option(
-            "--ceilings/--no-ceilings", help="Score each tagging scheme, which loads the models."
+            "--ceilings/--no-ceilings",
+            help="Compute each tagging scheme's best possible score. This imports the models.",
         ),
     ] = True,
 ) -> None:
-    """Statistics of a dataset, and every problem in it by line."""
+    """Print a dataset's statistics, and every problem in it by line."""
     from ece_bench.data import audit_dataset, describe, write_dataset
 
     audit = audit_dataset(name_or_path, split_seed)
-    sound = None if audit.errors else audit.dataset
-    if sound and write:
-        write_dataset(sound, write)
-        log(f"Wrote the three splits to {write}.")
+    valid = None if audit.errors else audit.dataset
+    if valid and write:
+        write_dataset(valid, write)
+        log(f"Wrote the dataset to {write}.")
     figures = describe(audit.dataset) if audit.dataset else {}
-    if sound and not as_json:
+    if valid and not as_json:
         _print_figures(figures)
-    if sound and with_ceilings and not write:
+    if valid and with_ceilings and not write:
         from ece_bench.ceilings import ceilings
 
         with progress_bar() as progress:
-            figures["ceilings"] = ceilings(sound, progress=progress)
+            figures["ceilings"] = ceilings(valid, progress=progress)
     if as_json:
         print(json.dumps({**figures, "problems": list(map(asdict, audit.problems))}, indent=2))
     else:

@@ -8,11 +8,11 @@ from ece_bench.data import checks
 from ece_bench.data.corpora import DATASETS, load_corpus
 from ece_bench.data.dataset import SPLITS, Dataset
 from ece_bench.data.language import majority_language
+from ece_bench.data.metadata import Metadata
 from ece_bench.data.problems import Problem, SourceRecord, raise_first_error
 from ece_bench.data.reading import gc_paused, read_records
 from ece_bench.data.splitting import EIGHT_ONE_ONE, stratified_split
 from ece_bench.errors import InputError, unknown_name
-from ece_bench.schema import Labels
 
 # The file names that are recognised as each split.
 STEMS = {"train": ("train",), "dev": ("dev", "valid", "validation", "val"), "test": ("test",)}
@@ -69,6 +69,7 @@ def _existing_path(name_or_path: str | Path) -> Path:
 @gc_paused()
 def _audit_path(path: Path, split_seed: int) -> Audit:
     problems: list[Problem] = []
+    metadata = Metadata.read(path) if path.is_dir() else Metadata()
     if path.is_dir():
         files = {split: _read(_split_file(path, split), problems) for split in SPLITS}
         records = [record for file in files.values() for record in file]
@@ -82,14 +83,12 @@ def _audit_path(path: Path, split_seed: int) -> Audit:
     if not any(example.pairs for example in splits["train"]) and not problems:
         problems.append(Problem(str(path), None, "no text in train has a pair to learn from."))
     texts = [record.example.text for record in records]
-    language = majority_language(texts)
+    language = metadata.language or majority_language(texts)
     problems += checks.misspelt_labels(records)
     problems += checks.mixed_languages(texts, language, path)
     problems.sort(key=lambda problem: (problem.file, problem.line or 0))
-    if not all(splits.values()):
-        return Audit(None, problems)
-    labels = Labels.seen_in(splits["train"] + splits["dev"])
-    return Audit(Dataset.of(_name(path), splits, labels=labels, language=language), problems)
+    dataset = metadata.dataset(_name(path), splits, language) if all(splits.values()) else None
+    return Audit(dataset, problems)
 
 
 def _read(file: Path, problems: list[Problem]) -> list[SourceRecord]:

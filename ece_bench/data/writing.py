@@ -1,4 +1,4 @@
-"""Writing a dataset out in the native layout."""
+"""Writing a dataset to a folder, in the native format."""
 
 import json
 import tempfile
@@ -6,24 +6,34 @@ from pathlib import Path
 
 from ece_bench.data.dataset import SPLITS, Dataset
 from ece_bench.data.formats.native import to_record
+from ece_bench.data.metadata import METADATA_FILE, Metadata
 from ece_bench.errors import InputError
 
 
 def write_dataset(dataset: Dataset, folder: str | Path) -> None:
-    """One file a split, with offsets. It overwrites nothing and leaves no half-written file."""
+    """Write the three splits, and `ece-bench.json` if they alone would load differently.
+
+    Nothing is overwritten, and no file is left half-written.
+    """
     folder = Path(folder)
-    names = {split: f"{split}.jsonl" for split in SPLITS}
-    for name in names.values():
+    # The metadata is moved in first, so that an interrupted copy cannot load without it.
+    names = [METADATA_FILE, *(f"{split}.jsonl" for split in SPLITS)]
+    for name in names:
         if (folder / name).exists() or (folder / name).is_symlink():
             raise InputError(f"{folder / name} exists already; name another folder.")
     if folder.is_file():
         raise InputError(f"{folder} is a file; name a folder.")
+    metadata = Metadata.of(dataset)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
-        for split, name in names.items():
-            with Path(scratch, name).open("w", encoding="utf-8", newline="\n") as file:
+        if metadata != Metadata():
+            content = metadata.model_dump_json(exclude_defaults=True, indent=1)
+            Path(scratch, METADATA_FILE).write_text(content + "\n", encoding="utf-8", newline="\n")
+        for split in SPLITS:
+            with Path(scratch, f"{split}.jsonl").open("w", encoding="utf-8", newline="\n") as file:
                 for example in dataset.split(split):
                     record = to_record(example.id, example.pairs, example.text)
                     file.write(json.dumps(record, ensure_ascii=False) + "\n")
-        for name in names.values():
-            Path(scratch, name).rename(folder / name)
+        for name in names:
+            if Path(scratch, name).exists():
+                Path(scratch, name).rename(folder / name)

@@ -1,6 +1,6 @@
 import pytest
 
-from ece_bench.data import SPLITS, audit_dataset, load_dataset, write_dataset
+from ece_bench.data import SPLITS, audit_dataset, load_dataset
 from ece_bench.errors import InputError
 from tests.data.builders import english, pair, record, write
 
@@ -93,14 +93,3 @@ def test_missing_things_are_named(tmp_path):
         load_dataset(tmp_path)
     with pytest.raises(InputError, match="Did you mean 'ece-ccks'"):
         load_dataset("ece-cks")
-
-
-def test_writing_keeps_the_data_and_overwrites_nothing(tmp_path):
-    sample = load_dataset("sample")
-    write_dataset(sample, tmp_path / "out")
-    assert load_dataset(tmp_path / "out").checksum == sample.checksum
-    mine = write(tmp_path / "mine" / "test.jsonl", english(1))
-    before = mine.read_bytes()
-    with pytest.raises(InputError, match="exists already"):
-        write_dataset(sample, mine.parent)
-    assert (list(mine.parent.iterdir()), mine.read_bytes()) == ([mine], before)

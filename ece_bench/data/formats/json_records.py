@@ -36,7 +36,7 @@ def _refuse_conflicting_keys(items: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 # strict=False allows a raw tab inside a string.
-DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_refuse_conflicting_keys)
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_refuse_conflicting_keys)
 
 
 def read_values(path: Source, *, allow_plain_text: bool = False) -> Iterator[tuple[int, Any]]:
@@ -67,10 +67,19 @@ def read_values(path: Source, *, allow_plain_text: bool = False) -> Iterator[tup
                 yield number, value
 
 
+def parse_json(text: str, path: Source) -> Any:
+    """Parse a file that holds one JSON value."""
+    try:
+        return _DECODER.decode(text)
+    except (RecordError, ValueError, RecursionError) as error:
+        line = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise InputError(f"{source_name(path)}{line}: {_explain(error)}") from None
+
+
 def _parse_line(line: str) -> Any:
     line = line.strip().removesuffix(",")
     try:
-        value = DECODER.decode(line)
+        value = _DECODER.decode(line)
     except (ValueError, RecursionError) as error:
         if isinstance(error, ValueError) and not line.startswith("{"):
             found = short_repr(line)
@@ -103,7 +112,7 @@ def _parse_document(text: str, first_line: int, path: Source) -> Iterator[tuple[
             start = gap.end()
             if text.startswith("]", start) if in_array else start == len(text):
                 break
-            value, end = DECODER.raw_decode(text, start)
+            value, end = _DECODER.raw_decode(text, start)
             if end - start > MAX_RECORD_CHARACTERS:
                 raise RecordError(_TOO_LONG)
             _check_nesting(value, text[start:end])
