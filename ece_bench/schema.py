@@ -1,24 +1,30 @@
-"""What every part of the benchmark exchanges. Offsets count code points, end exclusive."""
+"""The data types that all modules share. Offsets count code points, end exclusive."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 # "zh" stands for text written without spaces, "en" for text with them.
 Language = Literal["zh", "en"]
-# Places in a pair's `events`.
+# Indices into a pair's `events`.
 CAUSE, EFFECT = SIDES = (0, 1)
 
 
 @dataclass(frozen=True, slots=True)
 class Text:
+    """A model's input: a `text` and its `id`, with no labels."""
+
     id: str
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class Argument:
-    """Offsets are None when the text is unknown, or was cut before the argument."""
+    """A participant in an event: its `role`, and its `text`, found at `[start:end]` of the source.
+
+    The offsets are None if they are unknown, or if the source was cut before the argument's end.
+    """
 
     role: str
     text: str
@@ -26,7 +32,10 @@ class Argument:
     end: int | None = None
 
     def within(self, start: int, end: int) -> Self:
-        """This argument in the slice `[start:end]` of its text; a negative start shifts it on."""
+        """Return a copy with offsets relative to the slice `[start:end]`, or none if it is outside.
+
+        A negative `start` moves the offsets forward, from a slice to the whole text.
+        """
         if self.start is None or self.end is None or self.start < start or self.end > end:
             return replace(self, start=None, end=None)
         return replace(self, start=self.start - start, end=self.end - start)
@@ -34,30 +43,37 @@ class Argument:
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """An event `type` and its `arguments`, of which there may be none."""
+
     type: str
     arguments: tuple[Argument, ...] = ()
 
     def within(self, start: int, end: int) -> Self:
+        """Apply `Argument.within` to every argument."""
         return replace(self, arguments=tuple(a.within(start, end) for a in self.arguments))
 
 
 @dataclass(frozen=True, slots=True)
 class CausalPair:
+    """A `cause` event and its `effect`. `score` is a model's confidence, if it gives one."""
+
     cause: Event
     effect: Event
     score: float | None = None
 
     @property
     def events(self) -> tuple[Event, Event]:
+        """The cause and the effect."""
         return self.cause, self.effect
 
     @property
     def types(self) -> tuple[str, str]:
+        """The cause's type and the effect's type."""
         return self.cause.type, self.effect.type
 
     @property
     def argument_strings(self) -> frozenset[tuple[int, str, str]]:
-        """Side, role and text: what tells two pairs of the same types apart."""
+        """The (side, role, text) of each argument, which identify a pair of given types."""
         return frozenset(
             (side, argument.role, argument.text)
             for side, event in enumerate(self.events)
@@ -65,6 +81,7 @@ class CausalPair:
         )
 
     def within(self, start: int, end: int) -> Self:
+        """Apply `Argument.within` to the arguments of both events."""
         return replace(
             self, cause=self.cause.within(start, end), effect=self.effect.within(start, end)
         )
@@ -72,17 +89,20 @@ class CausalPair:
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """A `text`, its `id`, and its causal `pairs`, gold or predicted."""
+
     id: str
     text: str
     pairs: tuple[CausalPair, ...] = ()
 
     def unlabelled(self) -> Text:
+        """Return the id and text without the pairs."""
         return Text(self.id, self.text)
 
 
 @dataclass(frozen=True, slots=True)
 class Labels:
-    """The event types and roles that a model may emit, and optional English names for types."""
+    """The event `types` and `roles` that a model may predict, and `english` names for types."""
 
     types: tuple[str, ...]
     roles: tuple[str, ...]
@@ -90,6 +110,7 @@ class Labels:
 
     @classmethod
     def seen_in(cls, examples: Iterable[Example]) -> Self:
+        """Return the types and roles that occur in `examples`, sorted."""
         events = [event for example in examples for pair in example.pairs for event in pair.events]
         return cls(
             types=tuple(sorted({event.type for event in events})),
@@ -98,8 +119,10 @@ class Labels:
 
 
 def in_stored_order(pairs: Iterable[CausalPair]) -> list[CausalPair]:
-    """Pairs by falling confidence, with arguments in text order: the released scorer is sensitive
-    to both."""
+    """Sort pairs by descending score, and their arguments by position.
+
+    The released scorer depends on both orders.
+    """
 
     def ordered(event: Event) -> Event:
         arguments = sorted(event.arguments, key=lambda a: (a.start or 0, a.end or 0, a.role))
@@ -109,3 +132,36 @@ def in_stored_order(pairs: Iterable[CausalPair]) -> list[CausalPair]:
         CausalPair(ordered(pair.cause), ordered(pair.effect), pair.score)
         for pair in sorted(pairs, key=lambda pair: -(pair.score or 0.0))
     ]
+
+
+# A pair's types and argument strings.
+_Content = tuple[tuple[str, str], frozenset[tuple[int, str, str]]]
+
+
+def without_repeats(
+    pairs: Iterable[CausalPair], overlaps: Iterable[Iterable[CausalPair]]
+) -> list[CausalPair]:
+    """Merge the `pairs` found in the windows of one text, and return them in stored order.
+
+    Of pairs with the same types and argument strings, the one with the highest score is kept.
+    Each item of `overlaps` holds the pairs of windows that overlap. A pair is dropped as a partial
+    copy if another in the same item has its types, all its arguments and more.
+    """
+    partial = {content for overlap in overlaps for content in _partial_copies(overlap)}
+    best: dict[_Content, CausalPair] = {}
+    for pair in sorted(pairs, key=lambda pair: (-len(pair.argument_strings), -(pair.score or 0))):
+        best.setdefault((pair.types, pair.argument_strings), pair)
+    return in_stored_order(pair for content, pair in best.items() if content not in partial)
+
+
+def _partial_copies(pairs: Iterable[CausalPair]) -> Iterator[_Content]:
+    contents = {(pair.types, pair.argument_strings) for pair in pairs}
+    # Index by types and by argument, to avoid comparing every pair with every other.
+    index: dict[tuple[object, object], set[_Content]] = defaultdict(set)
+    for types, arguments in contents:
+        for argument in (None, *arguments):
+            index[types, argument].add((types, arguments))
+    for types, arguments in contents:
+        candidates = min((index[types, argument] for argument in (None, *arguments)), key=len)
+        if any(arguments < other for _, other in candidates):
+            yield types, arguments

@@ -1,8 +1,8 @@
-"""Runs a saved model over raw texts of any length and number."""
+"""Running a saved model over raw texts of any length and number."""
 
 import logging
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -12,21 +12,21 @@ from ece_bench.data.language import LANGUAGE_NAMES, language_of
 from ece_bench.extraction.passages import Offsets, passages
 from ece_bench.helpers.hardware import one_device
 from ece_bench.helpers.progress import Progress, no_progress
-from ece_bench.schema import CausalPair, Example, Labels, Language, Text, in_stored_order
+from ece_bench.schema import CausalPair, Example, Labels, Language, Text, without_repeats
 
 DEFAULT_MODEL = Path(__file__).with_name("pair-first")
-# Passages and text ends read ahead: enough for a model to batch those of similar length.
+# How far to read ahead: enough passages for a model to batch those of similar length.
 CHUNK_PASSAGES = 512
 
 
 class _Passage(NamedTuple):
     source: Text
-    # None follows a text's last passage.
+    # None marks the end of the text.
     span: Offsets | None
 
 
 class Extractor:
-    """`Extractor.load().extract(text)` gives a text's pairs, by falling confidence."""
+    """Extracts causal pairs from raw text: `Extractor.load().extract(text)`."""
 
     def __init__(self, adapter: Adapter, labels: Labels, language: Language) -> None:
         self.adapter = adapter
@@ -38,7 +38,10 @@ class Extractor:
     def load(
         cls, model: str | Path | None = None, *, device: str = "cpu", adapter: str | None = None
     ) -> Self:
-        """From a checkpoint or cell folder; by default, the shipped PairFirst."""
+        """Load a checkpoint or cell folder; by default, the shipped PairFirst.
+
+        `adapter` names the code of a model that is not registered, as `file.py:Class`.
+        """
         folder = DEFAULT_MODEL if model is None else model
         manifest = read_manifest(folder)
         return cls(
@@ -46,31 +49,32 @@ class Extractor:
         )
 
     def extract(self, text: str) -> list[CausalPair]:
+        """Return the pairs of one text, the most confident first."""
         (result,) = self.stream([text])
         return list(result.pairs)
 
     def stream(
         self, texts: Iterable[str | Text], progress: Progress = no_progress
     ) -> Iterator[Example]:
-        """One result for each text, in order, reading ahead by one chunk. Strings count from 1."""
-        found = _Found()
+        """Yield one result for each text, in order. Plain strings get ids that count from 1."""
+        found: list[tuple[Offsets, list[CausalPair]]] = []
         queue = self._passages([texts] if isinstance(texts, str) else texts)
-        for passage, pairs in self._read(queue, progress):
+        for passage, pairs in self._predict(queue, progress):
             if passage.span:
-                found.add(passage.span, pairs)
+                found.append((passage.span, pairs))
             else:
-                yield Example(passage.source.id, passage.source.text, found.pairs())
-                found = _Found()
+                yield Example(passage.source.id, passage.source.text, _merge(found))
+                found = []
 
     def _passages(self, texts: Iterable[str | Text]) -> Iterator[_Passage]:
         for number, text in enumerate(texts, 1):
             source = Text(str(number), text) if isinstance(text, str) else text
-            self._notice_language(source)
+            self._warn_of_other_language(source)
             yield from (_Passage(source, span) for span in passages(source.text, self.language))
             yield _Passage(source, None)
 
-    def _notice_language(self, source: Text) -> None:
-        """Finding no pair in a text that the model cannot read must not pass for a finding."""
+    def _warn_of_other_language(self, source: Text) -> None:
+        """Warn once, since an empty result would otherwise look like a text with no pair."""
         if self._warned or language_of(source.text) == self.language:
             return
         if any(map(str.isalpha, source.text)):
@@ -82,7 +86,7 @@ class Extractor:
                 source.id,
             )
 
-    def _read(
+    def _predict(
         self, queue: Iterator[_Passage], progress: Progress
     ) -> Iterator[tuple[_Passage, list[CausalPair]]]:
         done = 0
@@ -99,33 +103,12 @@ class Extractor:
             yield from ((passage, by_id.get(str(i), [])) for i, passage in enumerate(chunk))
 
 
-# A pair's types, and the side, role and string of its arguments.
-_Content = tuple[tuple[str, str], frozenset[tuple[int, str, str]]]
-
-
-class _Found:
-    """A document's pairs. One that is stated twice is kept where the model is surest of it."""
-
-    def __init__(self) -> None:
-        self._best: dict[_Content, CausalPair] = {}
-        self._parts: set[_Content] = set()
-        self._last_end = 0
-        self._last: list[_Content] = []
-
-    def add(self, span: Offsets, pairs: list[CausalPair]) -> None:
-        start, end = span
-        contents = [(pair.types, pair.argument_strings) for pair in pairs]
-        for content, pair in zip(contents, pairs, strict=True):
-            rival = self._best.get(content)
-            if rival is None or (pair.score or 0) > (rival.score or 0):
-                self._best[content] = pair.within(-start, end - start)
-        # Where two passages overlap, one may see only some arguments of a pair.
-        for old in self._last if start < self._last_end else ():
-            for new in contents:
-                if old[0] == new[0] and (old[1] < new[1] or new[1] < old[1]):
-                    self._parts.add(min(old, new, key=lambda content: len(content[1])))
-        self._last, self._last_end = contents, end
-
-    def pairs(self) -> tuple[CausalPair, ...]:
-        whole = (pair for content, pair in self._best.items() if content not in self._parts)
-        return tuple(in_stored_order(whole))
+def _merge(found: list[tuple[Offsets, list[CausalPair]]]) -> tuple[CausalPair, ...]:
+    """Merge the pairs of a text's passages, with offsets that refer to the whole text."""
+    shifted = (pair.within(-start, end - start) for (start, end), pairs in found for pair in pairs)
+    overlaps = (
+        [*earlier, *later]
+        for ((_, end), earlier), ((start, _), later) in pairwise(found)
+        if start < end
+    )
+    return tuple(without_repeats(shifted, overlaps))

@@ -1,14 +1,16 @@
-"""Between examples, in characters, and instances, in tokens. Long texts become windows."""
+"""Converting between character offsets and token positions, with long texts cut into windows."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 from ece_bench.nn.instances import Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.tokens import Tokenize, Tokens
-from ece_bench.schema import Argument, CausalPair, Event, Labels, in_stored_order
+from ece_bench.schema import Argument, CausalPair, Event, Labels, in_stored_order, without_repeats
 
 
 class Aligner:
+    """Turns a text into instances of at most `window` tokens, and their pairs back into text."""
+
     def __init__(self, tokenize: Tokenize, labels: Labels, window: int) -> None:
         self.tokenize = tokenize
         self.labels = labels
@@ -17,7 +19,10 @@ class Aligner:
         self._roles = {name: number for number, name in enumerate(labels.roles)}
 
     def instances(self, text: str, gold: Sequence[CausalPair] = ()) -> list[Instance]:
-        """Windows that overlap by half. A pair goes to those that hold most of its arguments."""
+        """Cut a text into windows that overlap by half.
+
+        Each gold pair goes to the windows that contain the most of its arguments.
+        """
         tokens = self.tokenize(text)
         length, stride = len(tokens.ids), self.window // 2
         if not length:
@@ -35,26 +40,26 @@ class Aligner:
             if any(event.type not in self._types for event in pair.events):
                 continue
             cause, effect = (self._token_event(event, tokens) for event in pair.events)
-            # Only these windows can hold a span. A pair with none goes to the first.
+            # Only nearby windows can contain a span. A pair with no span goes to the first.
             starts = (span.first // stride for span in (*cause.spans, *effect.spans))
             near = {number for start in starts for number in range(start - 2, start + 1)}
-            views = {
+            shifted = {
                 number: TokenPair(
                     self._shifted(cause, firsts[number]), self._shifted(effect, firsts[number])
                 )
                 for number in near or {0}
                 if 0 <= number < len(windows)
             }
-            held = {n: len(view.cause.spans) + len(view.effect.spans) for n, view in views.items()}
-            for number, count in held.items():
-                if count == max(held.values()):
-                    windows[number].pairs += (views[number],)
+            sizes = {n: len(p.cause.spans) + len(p.effect.spans) for n, p in shifted.items()}
+            for number, count in sizes.items():
+                if count == max(sizes.values()):
+                    windows[number].pairs += (shifted[number],)
         return windows
 
     def pairs(
         self, text: str, windows: Sequence[tuple[Instance, Sequence[TokenPair]]]
     ) -> list[CausalPair]:
-        """A text's pairs from those of its windows. Argument text is a slice of the source."""
+        """Merge the token pairs of a text's windows into pairs with character offsets."""
         pairs = [
             CausalPair(
                 self._event(pair.cause, window, text),
@@ -64,7 +69,7 @@ class Aligner:
             for window, found in windows
             for pair in found
         ]
-        return in_stored_order(_without_repeats(pairs) if len(windows) > 1 else pairs)
+        return without_repeats(pairs, [pairs]) if len(windows) > 1 else in_stored_order(pairs)
 
     def _token_event(self, event: Event, tokens: Tokens) -> TokenEvent:
         spans = (
@@ -90,7 +95,7 @@ class Aligner:
         return TokenEvent(event.type, tuple(spans))
 
     def _event(self, event: TokenEvent, window: Instance, text: str) -> Event:
-        # A string is one argument however often it is found; its likeliest occurrence stands.
+        # A string found several times is one argument, at its most probable occurrence.
         arguments: dict[tuple[int, str], Argument] = {}
         for span in sorted(event.spans, key=lambda span: -span.probability):
             start, end = window.starts[span.first], window.ends[span.last]
@@ -98,20 +103,3 @@ class Aligner:
                 argument = Argument(self.labels.roles[span.role], text[start:end], start, end)
                 arguments.setdefault((span.role, argument.text), argument)
         return Event(self.labels.types[event.type], tuple(arguments.values()))
-
-
-def _without_repeats(pairs: list[CausalPair]) -> list[CausalPair]:
-    """Drops a pair that another window found too, whole or with more arguments."""
-
-    def items(pair: CausalPair) -> list[Hashable]:
-        return [pair.types, *((pair.types, argument) for argument in pair.argument_strings)]
-
-    kept = []
-    holders: dict[Hashable, set[int]] = {}
-    for pair in sorted(pairs, key=lambda pair: (-len(items(pair)), -(pair.score or 0))):
-        holding = [holders.setdefault(item, set()) for item in items(pair)]
-        if not set.intersection(*sorted(holding, key=len)):
-            kept.append(pair)
-            for numbers in holding:
-                numbers.add(len(kept))
-    return kept

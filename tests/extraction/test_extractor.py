@@ -1,10 +1,13 @@
-from itertools import count
+from collections import Counter
+from itertools import count, permutations
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ece_bench.extraction import Extractor
 from ece_bench.extraction.extractor import CHUNK_PASSAGES
+from ece_bench.schema import without_repeats
+from tests.data.builders import some_pairs
 from tests.toy import LABELS, Rule
 
 extractor = Extractor(Rule(None, None), LABELS, "zh")
@@ -25,6 +28,24 @@ def test_a_pair_is_found_once_wherever_it_stands(repeats, filler):
 def test_a_repeated_pair_is_kept_where_it_is_surest():
     text = f"据报道{CAUSAL}###{CAUSAL}###据悉{CAUSAL}"
     assert arguments(extractor.extract(text)) == [("铜矿", 17), ("电缆", 24)]
+
+
+def test_a_partial_copy_is_dropped_only_where_passages_overlap():
+    assert len(extractor.extract(f"{CAUSAL}。停电导致电缆涨价。")) == 2
+    assert len(extractor.extract("铜矿减产。这导致电缆涨价。因此停工。")) == 1
+
+
+@given(st.lists(some_pairs, max_size=3))
+def test_merging_keeps_each_pair_once_unless_an_overlap_has_more_of_it(overlaps):
+    pairs = [pair for overlap in overlaps for pair in overlap]
+    partial = {
+        (a.types, a.argument_strings)
+        for overlap in overlaps
+        for a, b in permutations(overlap, 2)
+        if a.types == b.types and a.argument_strings < b.argument_strings
+    }
+    kept = [(pair.types, pair.argument_strings) for pair in without_repeats(pairs, overlaps)]
+    assert Counter(kept) == Counter({(p.types, p.argument_strings) for p in pairs} - partial)
 
 
 def test_a_cause_in_the_sentence_before_is_found():
