@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,9 +19,10 @@ COLUMNS = {"precision": "P", "recall": "R", "f1": "F1"}
 
 
 def command(
-    file: Annotated[Path, typer.Argument(help="Predictions, in the native or the CCKS layout.")],
+    file: Annotated[Path, typer.Argument(help="Predictions, in the native or the CCKS format.")],
     dataset: Annotated[
-        str | None, typer.Option(help="A name or a path.", show_default="ece-ccks")
+        str | None,
+        typer.Option(help="A built-in name, a folder or a file.", show_default="ece-ccks"),
     ] = None,
     split: Annotated[
         str | None, typer.Option(help="train, dev or test.", show_default="test")
@@ -30,28 +32,31 @@ def command(
         str, typer.Option(help="strict, or released to compare with published figures.")
     ] = "strict",
     by_type: Annotated[
-        bool, typer.Option("--by-type", help="Add each event type; with --json, the subsets too.")
+        bool,
+        typer.Option("--by-type", help="Also score each event type; with --json, the subsets too."),
     ] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print counts and scores as JSON.")
     ] = False,
 ) -> None:
-    """Score anyone's predictions: EAE, CET and ECE."""
+    """Score a prediction file from any system: EAE, CET and ECE."""
     from ece_bench.metrics import score_file
 
     scores = score_file(file, dataset, split, gold, scorer)
-    if dataset == "sample":
+    source = scores.source
+    assert source is not None
+    if source.synthetic:
         print(SYNTHETIC, file=sys.stderr if as_json else sys.stdout)
     if as_json:
         more = {"subsets": scores.by_subset(), "types": scores.by_type()} if by_type else {}
         print(json.dumps({**scores.overall(), **more}, indent=2))
         return
-    against = gold or f"{dataset or 'ece-ccks'}, {split or 'test'}"
+    against = f"{source.name}, {source.split}" if source.split else source.name
     print(printable(f"Against {against}, with the {scorer} scorer, in percent.\n"))
     _print_subsets(scores)
     if by_type:
         print()
-        _print_types(scores)
+        _print_types(scores, source.english)
 
 
 def _cells(summary: dict[str, dict[str, Any]]) -> list[str]:
@@ -78,11 +83,9 @@ def _print_subsets(scores: "Scores") -> None:
         )
 
 
-def _print_types(scores: "Scores") -> None:
-    from ece_bench.data.corpora.ece_ccks import ENGLISH
-
+def _print_types(scores: "Scores", english: Mapping[str, str]) -> None:
     rows: list[list[object]] = [["Type", "Pairs", *_headings(scores)]]
     for name, summary in scores.by_type().items():
         pairs = summary["cet"]["tp"] + summary["cet"]["fn"]
-        rows.append([f"{name} {ENGLISH.get(name, '')}", pairs, *_cells(summary)])
+        rows.append([f"{name} {english.get(name, '')}", pairs, *_cells(summary)])
     print_columns(rows)

@@ -1,9 +1,9 @@
-"""The two scorers, as per-text counts, and the kinds of error."""
+"""Scoring predictions: the strict and released scorers, breakdowns and error analysis."""
 
 from ece_bench.metrics.breakdown import Scores, score_file
 from ece_bench.metrics.counts import METRICS, SCORERS, count_texts, precision_recall_f1, summarise
+from ece_bench.metrics.error_analysis import ERROR_KINDS, error_kinds, type_confusions
 from ece_bench.metrics.gold import align, load_gold
-from ece_bench.metrics.mistakes import ERROR_KINDS, error_kinds, type_confusions
 
 __all__ = [
     "ERROR_KINDS",

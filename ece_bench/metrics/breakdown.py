@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 
 from ece_bench.data import read_predictions
 from ece_bench.metrics.counts import METRICS, Pairs, count_texts, summarise
-from ece_bench.metrics.gold import align, load_gold
+from ece_bench.metrics.gold import Gold, align
 from ece_bench.schema import CausalPair, Event
 
 Summary = dict[str, dict[str, Any]]
@@ -20,29 +20,35 @@ EAE = METRICS.index("eae")
 
 @dataclass(frozen=True)
 class Scores:
-    """Predictions beside their gold, text by text. Each summary has the shape of `score --json`."""
+    """The gold and predicted pairs of each text. Each summary has the shape of `score --json`."""
 
     gold: Sequence[Pairs]
     predicted: Sequence[Pairs]
     scorer: str = "strict"
+    # Where the gold came from, if `score_file` loaded it.
+    source: Gold | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def counts(self) -> np.ndarray:
+        """The counts, of shape [texts, METRICS, (tp, fp, fn)]."""
         return count_texts(self.gold, self.predicted, self.scorer)
 
     def overall(self) -> Summary:
+        """Summarise all texts."""
         return summarise(self.counts)
 
     def subsets(self) -> dict[str, np.ndarray]:
+        """Return masks of the texts with one gold pair, several, and none."""
         return pair_subsets(np.array([len(pairs) for pairs in self.gold]))
 
     def by_subset(self) -> dict[str, Summary]:
+        """Summarise each of `subsets()`."""
         return {name: summarise(self.counts[texts]) for name, texts in self.subsets().items()}
 
     def by_type(self) -> dict[str, Summary]:
-        """EAE over a type's events; CET and ECE over the pairs that have it on either side.
+        """Summarise each event type, the one with the most gold pairs first.
 
-        The type with most gold pairs comes first.
+        EAE covers the type's events; CET and ECE cover the pairs that have it on either side.
         """
         texts: dict[str, tuple[list[Pairs], list[Pairs]]] = defaultdict(lambda: ([], []))
         for sides in zip(self.gold, self.predicted, strict=True):
@@ -53,14 +59,14 @@ class Scores:
         summaries = {}
         for name in sorted(texts, key=lambda name: (-sum(map(len, texts[name][0])), name)):
             counts = count_texts(*texts[name], self.scorer)
-            own_gold, own_predicted = ([_only(name, t) for t in side] for side in texts[name])
-            counts[:, EAE] = count_texts(own_gold, own_predicted, self.scorer)[:, EAE]
+            type_gold, type_predicted = ([_only_type(name, t) for t in s] for s in texts[name])
+            counts[:, EAE] = count_texts(type_gold, type_predicted, self.scorer)[:, EAE]
             summaries[name] = summarise(counts)
         return summaries
 
 
 def pair_subsets(gold_pairs: np.ndarray) -> dict[str, np.ndarray]:
-    """From each text's number of gold pairs: which have one, several, and none."""
+    """Return masks of the texts with one, several and no gold pairs, from each text's count."""
     return {"single": gold_pairs == 1, "multi": gold_pairs > 1, "no_pair": gold_pairs == 0}
 
 
@@ -72,8 +78,8 @@ def _pairs_by_type(pairs: Pairs) -> dict[str, list[CausalPair]]:
     return grouped
 
 
-def _only(name: str, pairs: Pairs) -> Pairs:
-    """The pairs without the arguments of events of any other type."""
+def _only_type(name: str, pairs: Pairs) -> Pairs:
+    """Remove the arguments of events of any other type."""
 
     def kept(event: Event) -> Event:
         return event if event.type == name else Event(event.type)
@@ -88,7 +94,8 @@ def score_file(
     gold_file: str | Path | None = None,
     scorer: str = "strict",
 ) -> Scores:
-    """`ece-bench score`."""
+    """Score a prediction file against a dataset's split or a gold file, as `ece-bench score`."""
     predictions = read_predictions(path)
-    gold = load_gold(dataset, split, gold_file, scorer)
-    return Scores([example.pairs for example in gold], align(gold, predictions, path), scorer)
+    gold = Gold.load(dataset, split, gold_file, scorer)
+    pairs = [example.pairs for example in gold.examples]
+    return Scores(pairs, align(gold.examples, predictions, path), scorer, gold)

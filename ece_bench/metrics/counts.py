@@ -19,7 +19,7 @@ Pairs = Sequence[CausalPair]
 def count_texts(
     gold: Sequence[Pairs], predicted: Sequence[Pairs], scorer: str = "strict"
 ) -> np.ndarray:
-    """Integers of shape [texts, METRICS, (tp, fp, fn)]."""
+    """Count each text's hits and errors, as integers of shape [texts, METRICS, (tp, fp, fn)]."""
     if scorer not in SCORERS:
         raise unknown_name("scorer", scorer, SCORERS)
     texts = (SCORERS[scorer](*text) for text in zip(gold, predicted, strict=True))
@@ -28,14 +28,14 @@ def count_texts(
 
 
 def precision_recall_f1(counts: ArrayLike) -> np.ndarray:
-    """[..., (tp, fp, fn)] to [..., (precision, recall, F1)] in percent; 0 where undefined."""
+    """Map [..., (tp, fp, fn)] to [..., (precision, recall, F1)] in percent; 0 if undefined."""
     tp, fp, fn = np.moveaxis(np.asarray(counts, dtype=np.float64), -1, 0)
     totals = np.stack([tp + fp, tp + fn, tp + (fp + fn) / 2], axis=-1)
     return np.divide(100 * tp[..., None], totals, out=np.zeros_like(totals), where=totals > 0)
 
 
 def summarise(counts: ArrayLike) -> dict[str, dict[str, Any]]:
-    """Counts, per text or already summed, in the shape of `score --json`."""
+    """Return each metric's totals and scores, as `score --json`, from per-text or summed counts."""
     totals = np.asarray(counts, dtype=np.int64).reshape(-1, len(METRICS), 3).sum(axis=0)
     keys = ("tp", "fp", "fn", "precision", "recall", "f1")
     return {

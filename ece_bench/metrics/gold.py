@@ -1,8 +1,10 @@
-"""Choosing the gold, and joining predictions to it."""
+"""Loading the gold examples, and matching predictions to them by id."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from typing import Self
 
 from ece_bench.data import load_dataset, read_examples
 from ece_bench.data.checks import LabelSpellings
@@ -13,6 +15,55 @@ from ece_bench.errors import InputError, unknown_name
 from ece_bench.metrics.counts import SCORERS, Pairs
 from ece_bench.schema import Example, Labels
 
+DEFAULT_DATASET, DEFAULT_SPLIT = "ece-ccks", "test"
+
+
+@dataclass(frozen=True)
+class Gold:
+    """The examples to score against, with what their dataset says about them."""
+
+    # The file or the dataset, as the user named it.
+    name: str
+    examples: tuple[Example, ...]
+    scorers: tuple[str, ...] = ("strict",)
+    english: Mapping[str, str] = field(default_factory=dict)
+    synthetic: bool = False
+    # None for a file.
+    split: str | None = None
+
+    @classmethod
+    def load(
+        cls, dataset: str | Path | None, split: str | None, file: str | Path | None, scorer: str
+    ) -> Self:
+        """Load a gold file, or else a dataset's split, and check that `scorer` applies to it."""
+        if scorer not in SCORERS:
+            raise unknown_name("scorer", scorer, SCORERS)
+        if file is None:
+            source = DEFAULT_DATASET if dataset is None else dataset
+            gold = cls._from_dataset(source, split or DEFAULT_SPLIT)
+        elif dataset is None:
+            gold = cls._from_file(file)
+        else:
+            raise InputError("Give either --dataset or --gold, not both.")
+        if scorer not in gold.scorers:
+            raise InputError(f"The {scorer} scorer applies to ECE-CCKS only, not to {gold.name}.")
+        return gold
+
+    @classmethod
+    def _from_dataset(cls, source: str | Path, split: str) -> Self:
+        data = load_dataset(source)
+        examples, english = data.split(split), data.labels.english
+        return cls(str(source), examples, data.scorers, english, data.synthetic, split)
+
+    @classmethod
+    def _from_file(cls, file: str | Path) -> Self:
+        examples = in_id_order(read_examples(file))
+        # A file has no metadata, so only its labels can show that it is from the paper's corpus.
+        seen, known = Labels.seen_in(examples), ece_ccks.LABELS
+        if set(seen.types) <= set(known.types) and set(seen.roles) <= set(known.roles):
+            return cls(str(file), examples, ece_ccks.SCORERS, known.english)
+        return cls(str(file), examples)
+
 
 def load_gold(
     dataset: str | Path | None = None,
@@ -20,46 +71,29 @@ def load_gold(
     gold_file: str | Path | None = None,
     scorer: str = "strict",
 ) -> tuple[Example, ...]:
-    """The examples of `gold_file`, or else of a dataset's split: by default ECE-CCKS's test."""
-    if scorer not in SCORERS:
-        raise unknown_name("scorer", scorer, SCORERS)
-    if gold_file is None:
-        loaded = load_dataset("ece-ccks" if dataset is None else dataset)
-        gold, name, applies = loaded.split(split or "test"), loaded.name, scorer in loaded.scorers
-    elif dataset is None:
-        gold, name = in_id_order(read_examples(gold_file)), str(gold_file)
-        applies = scorer == "strict" or _has_ccks_labels(gold)
-    else:
-        raise InputError("Give either --dataset or --gold, not both.")
-    if not applies:
-        raise InputError(f"The {scorer} scorer applies to ECE-CCKS only, not to {name}.")
-    return gold
-
-
-def _has_ccks_labels(gold: Sequence[Example]) -> bool:
-    seen, known = Labels.seen_in(gold), ece_ccks.LABELS
-    return set(seen.types) <= set(known.types) and set(seen.roles) <= set(known.roles)
+    """Return the examples of `gold_file`, or else of a split: by default, ECE-CCKS's test."""
+    return Gold.load(dataset, split, gold_file, scorer).examples
 
 
 def align(
     gold: Sequence[Example], predictions: Mapping[str, Pairs], file: str | Path | None = None
 ) -> list[Pairs]:
-    """The predictions in gold's order. Both must have just the same ids, and spell labels alike."""
+    """Return the predictions in gold's order. Both must have the same ids and label spellings."""
     place = "" if file is None else f"{file}: "
     ids = {example.id for example in gold}
     missing = [example.id for example in gold if example.id not in predictions]
     unknown = [id for id in predictions if id not in ids]
-    faults = []
+    errors = []
     if missing:
-        faults.append(f"No prediction for {_some(missing)}.")
+        errors.append(f"No prediction for {_list_ids(missing)}.")
     if unknown:
-        faults.append(f"The gold does not have {_some(unknown)}.")
+        errors.append(f"The gold does not have {_list_ids(unknown)}.")
     if len(missing) == len(gold) and unknown:
-        faults.append("No id matches: are these the right dataset and split?")
+        errors.append("No id matches: are these the right dataset and split?")
     elif missing and not unknown:
-        faults.append("A text with no pair still needs a record, with an empty list.")
-    if faults:
-        raise InputError(place + " ".join(faults))
+        errors.append("A text with no pair still needs a record, with an empty list.")
+    if errors:
+        raise InputError(place + " ".join(errors))
     spellings = LabelSpellings()
     for id, pairs in chain(((e.id, e.pairs) for e in gold), predictions.items()):
         for message in spellings.conflicts(pairs):
@@ -67,6 +101,6 @@ def align(
     return [predictions[example.id] for example in gold]
 
 
-def _some(ids: list[str]) -> str:
+def _list_ids(ids: list[str]) -> str:
     more = f" and {len(ids) - 5:,} more" if len(ids) > 5 else ""
     return f"the id{'s' * (len(ids) > 1)} {', '.join(map(short_repr, ids[:5]))}{more}"

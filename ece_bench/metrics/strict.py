@@ -1,4 +1,4 @@
-"""The paper's definition of the metrics, independent of order."""
+"""The `strict` scorer: the paper's definition of the metrics, independent of order."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,11 +10,12 @@ Counts = tuple[int, int, int]
 
 
 def argument_set(event: Event) -> set[tuple[str, str]]:
+    """Return the distinct (role, text) of an event's arguments."""
     return {(argument.role, argument.text) for argument in event.arguments}
 
 
 def items(pairs: Sequence[CausalPair]) -> tuple[list[Item], list[Item], list[Item]]:
-    """What EAE, CET and ECE count in one text."""
+    """Return the items that EAE, CET and ECE count in one text."""
     eae: list[Item] = []
     cet: list[Item] = []
     ece: list[Item] = []
@@ -29,7 +30,7 @@ def items(pairs: Sequence[CausalPair]) -> tuple[list[Item], list[Item], list[Ite
 
 
 def match(gold: Sequence[object], predicted: Sequence[object]) -> Counts:
-    """True positives (the multiset intersection), false positives and false negatives."""
+    """Return (tp, fp, fn), where the true positives are the multiset intersection."""
     common = set(gold).intersection(predicted)
     hits = len(common)
     # Multisets are slow, and matter only when both sides repeat an item.
@@ -39,4 +40,5 @@ def match(gold: Sequence[object], predicted: Sequence[object]) -> Counts:
 
 
 def count(gold: Sequence[CausalPair], predicted: Sequence[CausalPair]) -> list[Counts]:
+    """Return one text's (tp, fp, fn) for EAE, CET and ECE."""
     return list(map(match, items(gold), items(predicted)))

@@ -6,7 +6,7 @@ from functools import cache
 from ece_bench.metrics.counts import count_texts, summarise
 from ece_bench.schema import CausalPair, Example
 
-# From each threshold's name and value to the pairs of each text.
+# Called with the thresholds by name; returns each text's pairs.
 Decode = Callable[[Mapping[str, float]], list[list[CausalPair]]]
 
 
@@ -15,17 +15,17 @@ def tune_thresholds(
 ) -> tuple[float, dict[str, float]]:
     """Return the best strict ECE F1 on `gold`, and the thresholds from `grid` that give it.
 
-    All thresholds first take one value; then each is tuned on its own, in the order of `names`.
+    One shared value is tuned first; then each threshold on its own, in the order of `names`.
     """
 
     @cache
-    def merit(values: tuple[float, ...]) -> tuple[float, float, float]:
+    def objective(values: tuple[float, ...]) -> tuple[float, float, float]:
         predicted = decode(dict(zip(names, values, strict=True)))
         scores = summarise(count_texts([example.pairs for example in gold], predicted))
-        # Ties go to the better type pairs, then to the thresholds nearest one half.
+        # Ties go to the higher CET F1, then to the thresholds nearest 0.5.
         return scores["ece"]["f1"], scores["cet"]["f1"], -sum(abs(v - 0.5) for v in values)
 
-    best = max(((value,) * len(names) for value in grid), key=merit)
-    for place in range(len(names)):
-        best = max(((*best[:place], value, *best[place + 1 :]) for value in grid), key=merit)
-    return merit(best)[0], dict(zip(names, best, strict=True))
+    best = max(((value,) * len(names) for value in grid), key=objective)
+    for index in range(len(names)):
+        best = max(((*best[:index], value, *best[index + 1 :]) for value in grid), key=objective)
+    return objective(best)[0], dict(zip(names, best, strict=True))

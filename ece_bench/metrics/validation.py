@@ -1,4 +1,4 @@
-"""Checking what a model's `predict` returns, for the runner and the adapter contract alike."""
+"""Checking what a model's `predict` returns, for both the runner and the adapter contract."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,10 +18,10 @@ class PredictionError(TrainingError):
 class _FixedOrder(list[Text]):
     """Predictions are matched with texts by position, so a model may not reorder its input."""
 
-    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+    def _raise(self, *_: Any, **__: Any) -> NoReturn:
         raise PredictionError("predict may not change its texts in place. Use sorted(texts).")
 
-    sort = reverse = __setitem__ = _refuse
+    sort = reverse = __setitem__ = _raise
 
 
 def well_formed_predictions(predict: Predict, texts: Sequence[Text]) -> list[list[CausalPair]]:
@@ -34,29 +34,31 @@ def well_formed_predictions(predict: Predict, texts: Sequence[Text]) -> list[lis
         )
     for text, pairs in zip(texts, returned, strict=True):
         if not _is_pair_list(pairs):
-            raise _refusal(
+            raise _error(
                 "something other than a list of CausalPair, made of Event and Argument,", text
             )
         for score in (pair.score for pair in pairs if pair.score is not None):
             if not (isinstance(score, Real) and math.isfinite(score)):
-                raise _refusal(f"the score {score!r}", text)
+                raise _error(f"the score {score!r}", text)
     return [list(pairs) for pairs in returned]
 
 
 def scorable_predictions(
     predict: Predict, texts: Sequence[Text], labels: Labels
 ) -> list[list[CausalPair]]:
-    """Return well-formed predictions in stored order. Labels must be known, and offsets, which
-    may be left out, must be right."""
+    """Call `predict`, and return its well-formed predictions in stored order.
+
+    Raises unless every label is in `labels` and all offsets that are given are right.
+    """
     predictions = well_formed_predictions(predict, texts)
     for text, pairs in zip(texts, predictions, strict=True):
         if label := next(unknown_labels(pairs, labels), None):
-            raise _refusal(f"the unknown {label}", text)
+            raise _error(f"the unknown {label}", text)
         if not all(argument.text for argument in arguments_of(pairs)):
-            raise _refusal("an empty argument", text)
+            raise _error("an empty argument", text)
         placed = (a for a in arguments_of(pairs) if (a.start, a.end) != (None, None))
         if problem := offset_problem(placed, text.text):
-            raise _refusal(f"wrong offsets ({problem})", text)
+            raise _error(f"wrong offsets ({problem})", text)
     return [in_stored_order(pairs) for pairs in predictions]
 
 
@@ -85,7 +87,7 @@ def offset_problem(arguments: Iterable[Argument], text: str) -> str | None:
     return None
 
 
-def _refusal(problem: str, text: Text) -> PredictionError:
+def _error(problem: str, text: Text) -> PredictionError:
     return PredictionError(f"predict returned {problem} for the text with id {text.id!r}.")
 
 

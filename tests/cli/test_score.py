@@ -1,8 +1,9 @@
 import json
+from dataclasses import replace
 
 import pytest
 
-from ece_bench.data import load_dataset, to_record
+from ece_bench.data import load_dataset, to_record, write_dataset
 from tests.data.builders import english, pair, record, write
 
 
@@ -44,3 +45,13 @@ def test_scores_on_the_sample_are_labelled_synthetic(cli, tmp_path):
     path = write(tmp_path / "p.jsonl", [to_record(e.id, ()) for e in load_dataset("sample").test])
     assert "Synthetic" in cli("score", path, "--dataset", "sample").stdout
     assert "Synthetic" in cli("score", path, "--dataset", "sample", "--json").stderr
+
+
+def test_a_copy_is_scored_as_its_metadata_says(cli, tmp_path):
+    sample = replace(load_dataset("sample"), scorers=("strict", "released"))
+    write_dataset(sample, tmp_path)
+    command = ("score", tmp_path / "test.jsonl", "--scorer", "released", "--by-type")
+    output = cli(*command, "--dataset", tmp_path).stdout
+    assert "Synthetic" in output
+    assert "干旱 Drought" in output
+    assert "干旱 Drought" in cli(*command, "--gold", tmp_path / "test.jsonl").stdout

@@ -111,7 +111,7 @@ def test_error_kinds(predicted, kinds):
 
 
 @given(some_pairs, some_pairs)
-def test_a_text_has_an_error_kind_just_when_it_has_an_error(gold, predicted):
+def test_a_text_has_an_error_kind_if_and_only_if_it_has_an_error(gold, predicted):
     found = count(gold, predicted)
     assert bool(metrics.error_kinds(gold, predicted)) == any(found["cet"][1:] + found["ece"][1:])
     assert metrics.type_confusions(gold, gold[::-1]) == []

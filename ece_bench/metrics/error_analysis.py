@@ -1,4 +1,4 @@
-"""The kinds of error in section 7.3 of the paper, and which types are taken for which."""
+"""The kinds of error in section 7.3 of the paper, and confusions between event types."""
 
 from collections import Counter
 from itertools import product
@@ -11,10 +11,10 @@ ERROR_KINDS = ("wrong_type_pair", "redundant_arguments", "missing_arguments")
 
 
 def error_kinds(gold_pairs: Pairs, predicted_pairs: Pairs) -> set[str]:
-    """What is wrong in one text: nothing just when strict CET and ECE find no error.
+    """Return one text's kinds of error: empty if and only if strict CET and ECE find none.
 
-    A type pair that is missed or spurious is wrong. Arguments are judged only under type pairs
-    that both sides have, so a wrong type pair does not count against its arguments too.
+    Arguments are compared only within type pairs that are both gold and predicted, so a missed or
+    spurious type pair is not also counted as an argument error.
     """
     _, gold_types, gold_items = items(gold_pairs)
     _, predicted_types, predicted_items = items(predicted_pairs)
@@ -26,15 +26,15 @@ def error_kinds(gold_pairs: Pairs, predicted_pairs: Pairs) -> set[str]:
 
 
 def type_confusions(gold_pairs: Pairs, predicted_pairs: Pairs) -> list[tuple[str, str]]:
-    """(gold type, predicted type) for each event that was given another type.
+    """Return (gold type, predicted type) for each event that was given the wrong type.
 
-    Pairs are matched one to one, first by equal types and then by shared arguments. A pair that
-    is left over was missed or invented, and confuses nothing.
+    Pairs are matched one to one, first by equal types and then by shared arguments. An unmatched
+    pair is missed or spurious, and is not a confusion.
     """
-    gold, predicted = (sorted(pairs, key=_content) for pairs in (gold_pairs, predicted_pairs))
+    gold, predicted = (sorted(pairs, key=_sort_key) for pairs in (gold_pairs, predicted_pairs))
     candidates = sorted(
         product(range(len(gold)), range(len(predicted))),
-        key=lambda match: _likeness(gold[match[0]], predicted[match[1]]),
+        key=lambda match: _similarity(gold[match[0]], predicted[match[1]]),
         reverse=True,
     )
     free_gold, free_predicted = set(range(len(gold))), set(range(len(predicted)))
@@ -48,12 +48,12 @@ def type_confusions(gold_pairs: Pairs, predicted_pairs: Pairs) -> list[tuple[str
     return confusions
 
 
-def _content(pair: CausalPair) -> list[tuple[str, list[tuple[str, str]]]]:
-    """Breaks ties, so that the order of the pairs does not."""
+def _sort_key(pair: CausalPair) -> list[tuple[str, list[tuple[str, str]]]]:
+    """Order pairs by content, so that ties do not depend on the input order."""
     return [(event.type, sorted(argument_set(event))) for event in pair.events]
 
 
-def _likeness(gold: CausalPair, predicted: CausalPair) -> tuple[int, int]:
+def _similarity(gold: CausalPair, predicted: CausalPair) -> tuple[int, int]:
     events = list(zip(gold.events, predicted.events, strict=True))
     return (
         sum(a.type == b.type for a, b in events),
