@@ -1,4 +1,4 @@
-"""Each tagging scheme's ceiling: the score of gold after encoding and decoding it."""
+"""A tagging scheme's ceiling: its best possible score, from encoding and decoding the gold."""
 
 from dataclasses import replace
 from typing import Any
@@ -15,7 +15,7 @@ from ece_bench.schema import CausalPair, Event, Example, Labels
 def ceilings(
     dataset: Dataset, split: str = "test", progress: Progress = no_progress
 ) -> dict[str, dict[str, Any]]:
-    """For each registered model with a scheme, its strict scores, or {"error": why not}."""
+    """Return the strict scores of each registered model with a scheme, or {"error": message}."""
     profile = load_profile("tiny").for_language(dataset.language)
     context = Context(dataset.labels, dataset.language, profile)
     examples = [_taggable(e, dataset.labels) for e in dataset.as_read(split, first_segment=False)]
@@ -29,13 +29,13 @@ def ceilings(
             if issubclass(entry.cls, HasScheme):
                 adapter: Any = entry.build({}, context)
                 found[name] = summarise(count_texts(gold, adapter.round_trip(examples)))
-        except Exception as error:  # Anyone's model may be registered; one must not stop the rest.
+        except Exception as error:  # One broken third-party model must not stop the others.
             found[name] = {"error": str(error) or type(error).__name__}
     return found
 
 
 def _taggable(example: Example, labels: Labels) -> Example:
-    """Without the types and roles that only test has: no scheme has tags for them."""
+    """Remove the types and roles that are not in `labels`, since no scheme has tags for them."""
 
     def event(event: Event) -> Event:
         return Event(event.type, tuple(a for a in event.arguments if a.role in labels.roles))

@@ -1,3 +1,5 @@
+"""`ece-bench predict`."""
+
 import io
 import json
 import sys
@@ -29,14 +31,14 @@ def command(
         str | None,
         Option(metavar="SPEC", help="The code of a checkpoint whose model is not registered."),
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Native JSON Lines, one a text.")] = False,
-    as_csv: Annotated[bool, Option("--csv", help="An edge list, one row a pair.")] = False,
-    device: Annotated[str, Option(help="cpu, cuda, or a card such as cuda:1.")] = "cpu",
+    as_json: Annotated[bool, Option("--json", help="Print a native JSON record a text.")] = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print a CSV edge list, a row a pair.")] = False,
+    device: Annotated[str, Option(help="cpu, cuda, or a GPU such as cuda:1.")] = "cpu",
 ) -> None:
     """Extract causal pairs from raw text."""
     from ece_bench.data import to_record
     from ece_bench.extraction import Extractor
-    from ece_bench.extraction.output import readable, write_edges
+    from ece_bench.extraction.output import format_result, write_edges
 
     if as_json and as_csv:
         raise InputError("Give --json or --csv, not both.")
@@ -46,7 +48,7 @@ def command(
     extractor = Extractor.load(model, device=device, adapter=adapter)
     if (as_json or as_csv) and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
-    with progress_bar() as progress, _above_the_bar():
+    with progress_bar() as progress, _print_above_bar():
         results = extractor.stream(texts, progress)
         if as_csv:
             write_edges(results, extractor.labels, sys.stdout)
@@ -56,11 +58,11 @@ def command(
                 record = to_record(result.id, result.pairs, result.text)
                 sys.stdout.write(json.dumps(record, ensure_ascii=False) + "\n")
             else:
-                sys.stdout.write(printable(readable(result, extractor.labels)) + "\n")
+                sys.stdout.write(printable(format_result(result, extractor.labels)) + "\n")
 
 
-def _above_the_bar() -> AbstractContextManager[object]:
-    """Results that share a terminal with the bar go through its console, lest it garble them."""
+def _print_above_bar() -> AbstractContextManager[object]:
+    """On a terminal, print results through the progress bar's console so the two do not mix."""
     if sys.stdout.isatty() and stderr.is_terminal:
         return redirect_stdout(_ConsoleFile())
     return nullcontext()
@@ -85,5 +87,5 @@ def _texts(file: Path | None, strings: list[str] | None) -> Iterable[str | Text]
     if source is None and (sys.stdin is None or (file is None and sys.stdin.isatty())):
         raise InputError("Nothing to read. Give a file or --text, or pipe texts in.")
     texts = stream_texts(source)
-    # A missing or unreadable file is reported before the model takes its time to load.
+    # Read the first text now, to report a bad file before the slow model load.
     return chain(list(islice(texts, 1)), texts)

@@ -1,4 +1,4 @@
-"""Causal pairs from raw text, with the shipped model or any checkpoint."""
+"""Extracting causal pairs from raw text, with the shipped model or any checkpoint."""
 
 from ece_bench.extraction.extractor import DEFAULT_MODEL, Extractor
 

@@ -1,4 +1,7 @@
-"""Training texts with no pair. Every ECE-CCKS text has one, so a model would always invent one."""
+"""Negative examples: training texts with no pair.
+
+Every ECE-CCKS text has a pair, so a model trained on that corpus alone finds one in any text.
+"""
 
 import random
 import re
@@ -6,12 +9,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import yaml
-
+from ece_bench.config.yaml_file import read_yaml
 from ece_bench.schema import Example
 
 STATEMENTS = Path(__file__).with_name("statements")
-# The share of positives and negatives alike that end in a full stop; the corpus has almost none.
+# The share of texts, positive or negative, that get a full stop. The corpus has almost none.
 FULL_STOP_SHARE = 0.15
 # About the share of the corpus's texts whose commas are ASCII.
 ASCII_COMMA_SHARE = 0.16
@@ -25,21 +27,21 @@ _CAUSAL_CUE = re.compile(
 
 
 def with_negatives(train: Sequence[Example], count: int = 1500, seed: int = 0) -> list[Example]:
-    """`train` and its negatives, a full stop being as likely after one as after the other."""
-    chance = random.Random(seed)
+    """Return `train` plus negatives, with full stops added to both at the same rate."""
+    rng = random.Random(seed)
     return [
-        replace(example, text=example.text + "。") if chance.random() < FULL_STOP_SHARE else example
+        replace(example, text=example.text + "。") if rng.random() < FULL_STOP_SHARE else example
         for example in (*train, *make_negatives(train, count, seed))
     ]
 
 
 def make_negatives(train: Sequence[Example], count: int = 1500, seed: int = 0) -> list[Example]:
-    """Up to two fifths are clauses of `train`; the rest come from the model-written grammar."""
-    chance = random.Random(seed)
+    """Make negatives: up to 40% from clauses of `train`, the rest from a model-written grammar."""
+    rng = random.Random(seed)
     clauses = sorted({clause for example in train for clause in plain_clauses(example)})
-    texts = dict.fromkeys(chance.sample(clauses, min(len(clauses), count * 2 // 5)))
+    texts = dict.fromkeys(rng.sample(clauses, min(len(clauses), count * 2 // 5)))
     held_out = {text.rstrip("。！？") for group in held_out_statements().values() for text in group}
-    statements = _statements(chance)
+    statements = _statements(rng)
     while len(texts) < count:
         if (statement := next(statements)) not in held_out:
             texts[statement] = None
@@ -47,10 +49,10 @@ def make_negatives(train: Sequence[Example], count: int = 1500, seed: int = 0) -
 
 
 def plain_clauses(example: Example) -> Iterator[str]:
-    """Runs of up to three clauses that have no causal cue and cannot hold a gold pair.
+    """Yield runs of up to three clauses that have no causal cue and cannot contain a gold pair.
 
-    A lone clause may name one side of a pair. Longer runs name no argument at all, as two facts
-    side by side can be causal without a cue.
+    A single clause may mention one side of a pair. A longer run may mention no argument at all,
+    because two adjacent facts can be causal without a cue.
     """
     text = example.text.partition("###")[0]
     spans = [match.span() for match in _CLAUSE.finditer(text)]
@@ -70,20 +72,20 @@ def plain_clauses(example: Example) -> Iterator[str]:
 
 
 def held_out_statements() -> dict[str, list[str]]:
-    """Model-written, model-labelled plain statements, by topic. For measuring, never training."""
+    """Return model-written, model-labelled non-causal statements by topic, for evaluation only."""
     return {
         topic: (STATEMENTS / f"held-out-{topic}.txt").read_text(encoding="utf-8").splitlines()
         for topic in ("financial", "general")
     }
 
 
-def _statements(chance: random.Random) -> Iterator[str]:
-    grammar = yaml.safe_load((STATEMENTS / "grammar.yaml").read_bytes())
+def _statements(rng: random.Random) -> Iterator[str]:
+    grammar = read_yaml(STATEMENTS / "grammar.yaml")
 
     def expand(name: str) -> str:
-        pattern = chance.choice(grammar[name].split("|")).strip()
+        pattern = rng.choice(grammar[name].split("|")).strip()
         return re.sub(r"\{(\w+)\}", lambda match: expand(match[1]), pattern)
 
     while True:
         statement = expand("statement")
-        yield statement.replace("，", ",") if chance.random() < ASCII_COMMA_SHARE else statement
+        yield statement.replace("，", ",") if rng.random() < ASCII_COMMA_SHARE else statement

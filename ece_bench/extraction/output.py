@@ -1,4 +1,4 @@
-"""Extracted pairs for people, and as the edges of an event graph."""
+"""Printing extracted pairs, as readable text or as the edge list of an event graph."""
 
 import csv
 from collections.abc import Iterable, Iterator
@@ -10,8 +10,8 @@ from ece_bench.schema import Argument, Event, Example, Labels
 SHOWN_CHARACTERS = 200
 
 
-def readable(result: Example, labels: Labels) -> str:
-    """A text and its pairs, with English names beside the types."""
+def format_result(result: Example, labels: Labels) -> str:
+    """Format a text and its pairs for a terminal, with English names beside the types."""
     shown = " ".join(result.text[:SHOWN_CHARACTERS].split())
     if len(result.text) > SHOWN_CHARACTERS:
         shown += f"… ({len(result.text):,} characters, all read)"
@@ -25,7 +25,7 @@ def readable(result: Example, labels: Labels) -> str:
 
 
 def write_edges(results: Iterable[Example], labels: Labels, file: TextIO) -> None:
-    """CSV with a row for each pair. `source` and `target` name events, as graph tools expect."""
+    """Write one CSV row a pair. `source` and `target` name the events, as graph tools expect."""
     columns = ("type", "type_english", *(f"role_{role}" for role in labels.roles))
     sides = [f"{side}_{column}" for side in ("cause", "effect") for column in columns]
     writer = csv.writer(file)
@@ -49,7 +49,7 @@ def _argument(argument: Argument) -> str:
 
 
 def _node(event: Event) -> str:
-    """The same for the same event in any text, so that edges join up."""
+    """Name an event by its type and arguments, so that it is one node across texts."""
     arguments = sorted({(argument.role, argument.text) for argument in event.arguments})
     return f"{event.type}({'; '.join(text for _, text in arguments)})" if arguments else event.type
 

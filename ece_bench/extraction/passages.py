@@ -1,4 +1,4 @@
-"""Cuts a document into the passages that a model reads: sentences, joined where one points back."""
+"""Cutting a document into passages: sentences, with the one before if they refer back to it."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ MAX_CHARACTERS: dict[Language, int] = {"zh": 250, "en": 800}
 
 _SENTENCE_END = re.compile(
     r"""
-      (?P<wall> \#{3,} | \r?\n[^\S\n]*\n )            # nothing is read across these
+      (?P<hard> \#{3,} | \r?\n[^\S\n]*\n )            # a hard break: no passage crosses it
     | [。！？]+ [”’」』）)"]*
     | [!?] [”’)"']* (?= \s | [\u4e00-\u9fff] )
     | (?<= [\u4e00-\u9fff] ) \. (?= \s | [\u4e00-\u9fff] )
@@ -23,7 +23,7 @@ _SENTENCE_END = re.compile(
     re.VERBOSE,
 )
 # A sentence that opens like this has its cause, or its effect, in the one before.
-_POINTS_BACK = re.compile(
+_REFERS_BACK = re.compile(
     r"""
       [而但]? (?: 因此 | 因而 | 所以 | 于是 | 故而 | 从而 | 进而 | 由此 | 为此 | 受此 | 在此
         | 导致 | 致使 | 使得 | 造成 | 结果 | 究其 | 受其 | 受上述 | 上述 | 此举
@@ -39,35 +39,36 @@ _CLAUSE_END = re.compile(r"[，；;。]|,(?!\d)")
 
 
 def passages(text: str, language: Language) -> Iterator[Offsets]:
-    """Spans in order of their end, which together cover every sentence."""
+    """Yield the offsets of passages that cover every sentence, in order of their end."""
     previous: Offsets | None = None
-    for start, end, walled in _sentences(text):
-        joined = (
-            previous[0] if previous and not walled and _POINTS_BACK.match(text, start) else start
-        )
-        yield from _windows(text, joined, start, end, MAX_CHARACTERS[language])
+    for start, end, after_break in _sentences(text):
+        context = start
+        if previous and not after_break and _REFERS_BACK.match(text, start):
+            context = previous[0]
+        yield from _windows(text, context, start, end, MAX_CHARACTERS[language])
         previous = start, end
 
 
 def _sentences(text: str) -> Iterator[tuple[int, int, bool]]:
-    """Each sentence without the space around it, and whether `###` or a blank line precedes it."""
-    start, walled = 0, False
-    for end, resume, wall in _breaks(text):
+    """Yield each stripped sentence's offsets, and whether `###` or a blank line precedes it."""
+    start, after_break = 0, False
+    for end, resume, is_hard in _breaks(text):
         piece = text[start:end]
         if piece.strip():
-            yield end - len(piece.lstrip()), start + len(piece.rstrip()), walled
-            walled = False
-        start, walled = resume, walled or wall
+            yield end - len(piece.lstrip()), start + len(piece.rstrip()), after_break
+            after_break = False
+        start, after_break = resume, after_break or is_hard
 
 
 def _breaks(text: str) -> Iterator[tuple[int, int, bool]]:
+    """Yield each sentence's end, the next one's start, and whether the break is hard."""
     for match in _SENTENCE_END.finditer(text):
-        yield match.start() if match["wall"] else match.end(), match.end(), bool(match["wall"])
+        yield match.start() if match["hard"] else match.end(), match.end(), bool(match["hard"])
     yield len(text), len(text), False
 
 
 def _windows(text: str, context: int, start: int, end: int, size: int) -> Iterator[Offsets]:
-    """Windows over `[start:end]`, the first reaching back to `context` as far as there is room."""
+    """Cover `[start:end]` with windows. The first extends back towards `context` if it can."""
     start = max(context, min(end - size, start - size // 3))
     while end - start > size:
         cut = _clause_start(text, start + size * 2 // 3, start + size)
@@ -77,6 +78,6 @@ def _windows(text: str, context: int, start: int, end: int, size: int) -> Iterat
 
 
 def _clause_start(text: str, low: int, high: int) -> int:
-    """The last place in `(low, high]` where a clause starts, or else a word, or else `high`."""
+    """Return the last clause start in `(low, high]`, else the last word start, else `high`."""
     clauses = (match.end() for match in _CLAUSE_END.finditer(text, low, high))
     return max(clauses, default=text.rfind(" ", low, high) + 1 or high)

@@ -1,4 +1,7 @@
-"""Trains the shipped model: `python -m ece_bench.extraction.remake --out DIR`."""
+"""Training the shipped model: `python -m ece_bench.extraction.remake --out DIR`.
+
+The model card, `pair-first/README.md`, gives the `--set` options of its recipe.
+"""
 
 import hashlib
 import json
@@ -29,11 +32,13 @@ from ece_bench.schema import in_stored_order
 
 
 @dataclass(frozen=True)
-class Measures:
-    """Dev ECE F1 by scorer, read in two ways; and by topic, statements with no pair and in all."""
+class Evaluation:
+    """The figures in the model card."""
 
+    # Dev ECE F1 by scorer, with texts read as in the benchmark and as in `ece-bench predict`.
     as_benchmark: dict[str, float]
     as_extraction: dict[str, float]
+    # By topic: the held-out statements that get no pair, and their total number.
     without_pair: dict[str, tuple[int, int]]
 
 
@@ -47,13 +52,13 @@ def remake(
     negatives: int = 1500,
     device: str = "cpu",
     progress: Progress = no_progress,
-) -> Measures:
-    """Train on train plus negatives with seed 0, save to `out`, and measure what was saved."""
-    files_to_keep(out)  # Refuses an unfit folder now rather than after training.
+) -> Evaluation:
+    """Train on train plus negatives with seed 0, save to `out`, and evaluate the saved model."""
+    files_to_keep(out)  # Refuse an unsuitable folder before training, not after.
     entry, data, device = load_model(model), load_dataset(dataset), one_device(device)
     recipe = load_profile(profile, overrides).for_language(data.language)
     train, dev = (data.as_read(s, first_segment=recipe.first_segment) for s in ("train", "dev"))
-    # An interrupted run resumes from here, and only a run of the same recipe does.
+    # The work folder is named by recipe and data, so only an identical run resumes from it.
     key = json.dumps([entry.identity, entry.version, recipe.model_dump(), device], sort_keys=True)
     train = with_negatives(train, negatives)
     work_dir = cache_dir() / "remake" / hashlib.sha256(f"{key}{train}{dev}".encode()).hexdigest()
@@ -66,20 +71,20 @@ def remake(
     save_checkpoint(entry, {}, context, adapter, out)
     shutil.rmtree(work_dir)
     saved = Extractor.load(out, device=device, adapter=model)
-    return measure(saved, data, first_segment=recipe.first_segment, progress=progress)
+    return evaluate(saved, data, first_segment=recipe.first_segment, progress=progress)
 
 
-def measure(
+def evaluate(
     extractor: Extractor, data: Dataset, *, first_segment: bool, progress: Progress = no_progress
-) -> Measures:
-    """Dev as a benchmark cell reads it, then the same texts through the extraction path."""
+) -> Evaluation:
+    """Score dev as the benchmark and as `predict` read it, and run the held-out statements."""
     texts = [example.unlabelled() for example in data.as_read("dev", first_segment=first_segment)]
     gold = [example.pairs for example in data.dev]
 
     def dev_f1(predicted: list[Any]) -> dict[str, float]:
         return {s: summarise(count_texts(gold, predicted, s))["ece"]["f1"] for s in data.scorers}
 
-    return Measures(
+    return Evaluation(
         dev_f1([in_stored_order(pairs) for pairs in extractor.adapter.predict(texts)]),
         dev_f1([result.pairs for result in extractor.stream(texts, progress)]),
         {
@@ -101,10 +106,10 @@ def command(
     negatives: Annotated[int, Option(min=0, max=100_000)] = 1500,
     device: str = "cpu",
 ) -> None:
-    """Train the model that `ece-bench predict` uses by default, and measure it."""
+    """Train the model that `ece-bench predict` uses by default, and evaluate it."""
     keep_freed_memory()
     with progress_bar() as progress:
-        measures = remake(
+        evaluation = remake(
             out,
             model=model,
             profile=profile,
@@ -114,10 +119,10 @@ def command(
             device=device,
             progress=progress,
         )
-    for scorer, f1 in measures.as_benchmark.items():
-        by_sentence = measures.as_extraction[scorer]
+    for scorer, f1 in evaluation.as_benchmark.items():
+        by_sentence = evaluation.as_extraction[scorer]
         print(f"Dev ECE F1, {scorer}: {f1:.2f} ({by_sentence:.2f} sentence by sentence)")
-    shares = measures.without_pair
+    shares = evaluation.without_pair
     overall = sum(empty for empty, _ in shares.values()), sum(n for _, n in shares.values())
     for topic, (empty, total) in {**shares, "all": overall}.items():
         print(f"Held-out statements with no pair, {topic}: {empty}/{total} ({empty / total:.1%})")

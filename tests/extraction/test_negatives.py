@@ -53,8 +53,8 @@ def test_remake_trains_on_train_and_negatives_then_measures_what_it_saved(tmp_pa
     monkeypatch.setattr(
         Rule, "pairs", lambda self, text: [PAIR] if text == "水泥价格下跌。" else []
     )
-    measures = remake(tmp_path, model=SPEC, dataset="sample", negatives=50)
+    evaluation = remake(tmp_path, model=SPEC, dataset="sample", negatives=50)
     train = [example.id for example in load_dataset("sample").train]
     assert [example.id for example in given] == train + [f"negative-{n}" for n in range(50)]
-    assert measures.without_pair == {"financial": (129, 130), "general": (80, 80)}
+    assert evaluation.without_pair == {"financial": (129, 130), "general": (80, 80)}
     assert read_manifest(tmp_path).profile.name == "compact"

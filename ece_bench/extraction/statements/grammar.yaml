@@ -1,7 +1,7 @@
 # Model-written patterns for plain statements, model-labelled as holding no causal pair.
 # `statement` is expanded; each {name} stands for one of that entry's choices, split at "|".
 statement: "{short}|{short}|{short}|{short}|{short}|{long}"
-# As long as the corpus's texts, so that length is no cue.
+# As long as the corpus's texts, so that length does not give away the label.
 long: >-
   {short}，{short}，{short}|{short}；{short}；{short}；{short}|{source}，{when}{figure}，{detail}，{figure}，{detail}，{quote}
   |{firm}{profile}，{profile}，{profile}，{when}{results}，{results}，{results}，{detail}
