@@ -1,4 +1,4 @@
-"""Significance: Wilcoxon's signed-rank test, the multi-bootstrap, and Holm's adjustment."""
+"""Significance tests: Wilcoxon's signed-rank test, the multi-bootstrap, and Holm's adjustment."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from ece_bench.metrics import METRICS, precision_recall_f1
 
 ALPHA = 0.05
 RESAMPLES = 10_000
-# Differences are rounded first, or floating-point noise would hide ties and zeros.
+# Differences are rounded to this many decimals, so that float noise does not hide ties and zeros.
 DECIMALS = 9
-# How many numbers one batch of resamples may hold.
+# The largest array, in elements, that one batch of resamples may use.
 _BATCH_SIZE = 500_000
 
 
@@ -21,44 +21,47 @@ class Difference:
     """One system's F1 minus another's, in points, on one metric."""
 
     mean: float
-    # The bootstrap's 95% interval and two-sided p.
+    # The bootstrap's 95% interval and two-sided p-value.
     low: float
     high: float
     bootstrap_p: float
     common_seeds: int
-    # None when no seed is common.
+    # None if the systems have no seed in common.
     wilcoxon_p: float | None
 
 
 @dataclass(frozen=True)
-class Sampled:
-    """A system's F1 on each metric: by seed, and as the mean over seeds in each resample."""
+class BootstrapScores:
+    """A system's F1 on each metric: for each seed, and averaged over seeds in each resample."""
 
+    # Seed -> [metrics]
     by_seed: Mapping[int, np.ndarray]
+    # [resamples, metrics]
     resampled: np.ndarray
 
     @property
     def mean(self) -> np.ndarray:
+        """The mean F1 over seeds, for each metric."""
         return np.mean(list(self.by_seed.values()), axis=0)
 
 
 def wilcoxon(differences: ArrayLike) -> float:
-    """The exact two-sided p. Zeros are dropped, and ties share their mean rank."""
+    """Return the exact two-sided p-value. Zeros are dropped, and ties share their mean rank."""
     rounded = np.round(np.asarray(differences, dtype=float), DECIMALS)
     nonzero = rounded[rounded != 0]
-    # SciPy's exact method assumes no ties, so count the sign patterns here. Doubled, mean ranks
-    # are whole numbers; chance[s] is the chance that the positive ones sum to s.
+    # SciPy's exact method assumes no ties, so compute the null distribution here. Ranks are
+    # doubled to make them integers; probability[s] is the chance that the positive ranks sum to s.
     sizes = np.abs(nonzero)
     ranks = (sizes < sizes[:, None]).sum(axis=1) + (sizes <= sizes[:, None]).sum(axis=1) + 1
-    chance = np.ones(1)
+    probability = np.ones(1)
     for rank in ranks:
-        chance = (np.pad(chance, (0, rank)) + np.pad(chance, (rank, 0))) / 2
+        probability = (np.pad(probability, (0, rank)) + np.pad(probability, (rank, 0))) / 2
     smaller_sum = min(ranks[nonzero > 0].sum(), ranks[nonzero < 0].sum())
-    return min(1.0, 2 * float(chance[: smaller_sum + 1].sum()))
+    return min(1.0, 2 * float(probability[: smaller_sum + 1].sum()))
 
 
 def seeds_needed(comparisons: int = 1) -> int:
-    """The fewest seeds at which Wilcoxon's p, after Holm over `comparisons`, can pass ALPHA."""
+    """Return the fewest seeds with which a Holm-adjusted Wilcoxon p-value can be below ALPHA."""
     seeds = 1
     while comparisons * 2 / 2**seeds >= ALPHA:
         seeds += 1
@@ -66,7 +69,7 @@ def seeds_needed(comparisons: int = 1) -> int:
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:
-    """Holm's step-down adjustment, in the order given."""
+    """Return the p-values after Holm's step-down adjustment, in the order given."""
     p = np.asarray(p_values, dtype=float)
     order = np.argsort(p, kind="stable")
     adjusted = np.empty_like(p)
@@ -76,15 +79,16 @@ def holm(p_values: ArrayLike) -> np.ndarray:
 
 def multi_bootstrap(
     systems: Sequence[Mapping[int, np.ndarray]], resamples: int = RESAMPLES, seed: int = 0
-) -> list[Sampled]:
-    """Resample the texts, the same for all systems, and each system's seeds.
+) -> list[BootstrapScores]:
+    """Bootstrap each system's mean F1 by resampling both texts and seeds.
 
-    A system maps its seeds to counts of shape [texts, metrics, (tp, fp, fn)]. The first system's
-    seeds are drawn independently of the others', so compare each of those with the first. No
-    system's result depends on which further systems are given.
+    A system maps each seed to counts of shape [texts, metrics, (tp, fp, fn)]. All systems get the
+    same draws of texts. The first system's seeds are drawn from one random stream and every other
+    system's from a copy of a second, so compare systems only with the first. Adding a system does
+    not change the results of the others.
     """
-    # [texts, seeds, metrics, 3]. Sums of whole numbers are exact in float64, in any order, so
-    # neither the BLAS library nor its threads can change a result.
+    # [texts, seeds, metrics, 3]. Integer sums are exact in float64, in any order, so the result
+    # does not depend on the BLAS library or its thread count.
     counts = [np.stack(list(system.values()), axis=1).astype(np.float64) for system in systems]
     texts = len(counts[0])
     # RandomState, unlike Generator, gives the same stream in every NumPy version.
@@ -94,25 +98,25 @@ def multi_bootstrap(
     batch = max(1, _BATCH_SIZE // max(texts, *(each[0].size for each in counts)))
     for start in range(0, resamples, batch):
         size = min(batch, resamples - start)
-        text_weights = _times_drawn(text_draws, size, texts)
+        text_weights = _resample_weights(text_draws, size, texts)
         for system, draws, means in zip(counts, seed_draws, resampled, strict=True):
             totals = (text_weights @ system.reshape(texts, -1)).reshape(size, *system.shape[1:])
             seeds = system.shape[1]
-            weighted = _f1(totals) * _times_drawn(draws, size, seeds)[..., None]
+            weighted = _f1(totals) * _resample_weights(draws, size, seeds)[..., None]
             means[start : start + size] = weighted.sum(axis=1) / seeds
     return [
-        Sampled(dict(zip(system, _f1(stacked.sum(axis=0)), strict=True)), means)
+        BootstrapScores(dict(zip(system, _f1(stacked.sum(axis=0)), strict=True)), means)
         for system, stacked, means in zip(systems, counts, resampled, strict=True)
     ]
 
 
 def interval(resampled: np.ndarray) -> np.ndarray:
-    """The 95% percentile interval over the first axis."""
+    """Return the bounds of the 95% percentile interval over the first axis."""
     return np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
 
 
-def differences(first: Sampled, other: Sampled) -> dict[str, Difference]:
-    """`first` minus `other`, by metric. Wilcoxon's test pairs the seeds that both have."""
+def differences(first: BootstrapScores, other: BootstrapScores) -> dict[str, Difference]:
+    """Return `first` minus `other`, by metric. Wilcoxon's test pairs their common seeds."""
     paired = [f1 - other.by_seed[s] for s, f1 in first.by_seed.items() if s in other.by_seed]
     resampled = np.round(first.resampled - other.resampled, DECIMALS)
     low, high = interval(resampled)
@@ -134,8 +138,8 @@ def _f1(counts: np.ndarray) -> np.ndarray:
     return precision_recall_f1(counts)[..., 2]
 
 
-def _times_drawn(random: np.random.RandomState, resamples: int, items: int) -> np.ndarray:
-    """[resamples, items]: how often each item comes up in `items` draws with replacement."""
+def _resample_weights(random: np.random.RandomState, resamples: int, items: int) -> np.ndarray:
+    """Count each item's occurrences in `items` draws with replacement: [resamples, items]."""
     drawn = random.randint(items, size=(resamples, items), dtype=np.int64)
     drawn += items * np.arange(resamples)[:, None]
     times = np.bincount(drawn.ravel(), minlength=drawn.size)

@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Significance between two systems."""
     from ece_bench.report import compare
-    from ece_bench.report.text import to_plain
+    from ece_bench.report.render.text import to_plain
 
     result = compare(a, b, dataset=dataset, split=split, gold_file=gold, scorer=scorer)
     print(json.dumps(result.as_dict(), indent=2) if as_json else to_plain(result.table()))

@@ -39,8 +39,8 @@ def command(
     if out and (out / SPEED_FILE).exists() and not replace:
         raise InputError(f"{out / SPEED_FILE} exists. Add --replace, or name another --out.")
     from ece_bench.config.overrides import parse_assignments
-    from ece_bench.report.speed_table import speed_table
-    from ece_bench.report.text import to_plain
+    from ece_bench.report.render.text import to_plain
+    from ece_bench.report.tables.speed import speed_table
     from ece_bench.speed import measure_speed
 
     with progress_bar() as progress:

@@ -1,109 +1,100 @@
-"""Which tables a results folder gives."""
+"""Choosing the tables that a results folder gives, and arranging them in chapters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ece_bench.config.loading import built_in, load_experiment
 from ece_bench.errors import InputError, unknown_name
-from ece_bench.report import error_tables, paper, published_tables, score_tables
+from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
-from ece_bench.report.cost_table import cost_table
-from ece_bench.report.grouping import read_groups
-from ece_bench.report.results import Group, Row
-from ece_bench.report.significance import significance_table
-from ece_bench.report.speed_table import speed_table
-from ece_bench.report.table import NOT_RUN, Column, Entry, Section, Table
+from ece_bench.report.groups import Group, read_groups
+from ece_bench.report.tables.cost import cost_table
+from ece_bench.report.tables.coverage import coverage_table
+from ece_bench.report.tables.errors import confusion_table, error_table
+from ece_bench.report.tables.published import published_subset_table, published_table
+from ece_bench.report.tables.scores import main_table, overlap_table, scorer_table, subset_table
+from ece_bench.report.tables.significance import significance_table
+from ece_bench.report.tables.speed import speed_table
+from ece_bench.report.tables.table import Table
 from ece_bench.results.speed import SPEED_FILE, read_speed
 
 
 @dataclass(frozen=True)
 class Chapter:
+    """A titled part of a report. An experiment's chapter starts with its main table."""
+
     title: str
     tables: list[Table]
-    # What its figures are drawn from, if it has any.
+    # The data for the chapter's figures; None if it has no figures.
     analysis: Analysis | None = None
 
 
 def build_report(
     folder: str | Path, scorer: str = "strict", reference: str | None = None
 ) -> list[Chapter]:
-    """The tables of all results under `folder`: a chapter for each experiment and profile."""
+    """Build the tables of all results under `folder`: a chapter per experiment and profile.
+
+    `reference` names the row that the others are tested against.
+    """
     folder = Path(folder)
     groups = [_with_planned_rows(group) for group in read_groups(folder)]
-    groups.sort(key=lambda group: not paper.is_main(group.experiment, "test"))
+    groups.sort(key=lambda group: not paper.is_main(group.experiment))
     has_speed = (folder / SPEED_FILE).is_file()
     if not groups and not has_speed:
         raise InputError(f"{folder}: holds no finished cells. `ece-bench run` makes them.")
     scorers = {"strict", *(name for group in groups for name in group.scorers)}
     if scorer not in scorers:
         raise unknown_name("scorer for these results", scorer, scorers)
-    models = {row.name for group in groups for row in group.run}
+    models = {row.name for group in groups for row in group.finished_rows}
     if reference is not None and reference not in models:
         raise unknown_name("reference", reference, models)
 
     chapters = [_chapter(group, scorer, reference) for group in groups]
     if has_speed:
         chapters.append(Chapter("Speed", [speed_table(read_speed(folder / SPEED_FILE))]))
-    return [*chapters, Chapter("The paper's tables", [_coverage(groups, has_speed)])]
+    return [*chapters, Chapter("The paper's tables", [coverage_table(groups, has_speed)])]
 
 
 def _with_planned_rows(group: Group) -> Group:
-    """A built-in experiment also has rows for the models that were not run."""
+    """Add an empty row for each model of a built-in experiment that was not run."""
     if group.experiment not in built_in("experiment"):
         return group
     planned = load_experiment(group.experiment).models
-    return group.with_rows(Row(row.name or row.adapter) for row in planned)
+    return group.with_models(row.name or row.adapter for row in planned)
 
 
-def _splits(group: Group) -> list[str]:
-    """The first is the one that the chapter is about; another adds its scores only."""
-    in_paper = ["dev"] if (group.experiment, "dev") in paper.SCORE_TABLES else []
-    return list(dict.fromkeys([*group.splits(), *in_paper]))
+def _by_split(group: Group) -> Iterator[Group]:
+    """Yield the group on each split to report, test first."""
+    dev_in_paper = ["dev"] if paper.score_table(group.experiment, "dev") else []
+    for split in dict.fromkeys([*group.splits(), *dev_in_paper]):
+        name = f"{group.name}-dev" if split == "dev" else group.name
+        yield replace(group.on_split(split), name=name)
 
 
 def _chapter(group: Group, scorer: str, reference: str | None) -> Chapter:
     if scorer not in group.scorers:
         note = f"This dataset has no {scorer} scorer, so its tables use strict."
         group, scorer = replace(group, notes=(*group.notes, note)), "strict"
-    views = [group.on(split) for split in _splits(group)]
-    views = [replace(v, name=f"{v.name}-dev") if v.split == "dev" else v for v in views]
-    analyses = [Analysis(view, scorer, reference) for view in views]
-    tables = [*map(score_tables.main_table, analyses), *_details(analyses[0])]
-    if group.data.name == paper.DATASET and "released" in group.scorers:
-        tables += map(published_tables.published_table, analyses)
-        if paper.is_main(group.experiment, views[0].split):
-            tables.append(published_tables.published_subset_table(analyses[0]))
-    dataset = group.facts(scorer)["dataset"]
-    return Chapter(f"{group.experiment}: {dataset}, {group.profile}", tables, analyses[0])
+    analyses = [Analysis(on_split, scorer, reference) for on_split in _by_split(group)]
+    # The first split gets every table; a second gets only its main and published tables.
+    first = analyses[0]
+    tables = [*map(main_table, analyses), *_detail_tables(first)]
+    if group.data.name == paper.DATASET and paper.SCORER in group.scorers:
+        tables += [published_table(analysis.group) for analysis in analyses]
+        if paper.is_main(group.experiment, first.group.split):
+            tables.append(published_subset_table(first))
+    return Chapter(f"{group.experiment}: {group.dataset}, {group.profile}", tables, first)
 
 
-def _details(analysis: Analysis) -> Iterator[Table]:
+def _detail_tables(analysis: Analysis) -> Iterator[Table]:
     if analysis.others:
         yield significance_table(analysis)
-    yield score_tables.subset_table(analysis)
+    yield subset_table(analysis)
     if analysis.overlap_subsets["Shared"].any():
-        yield score_tables.overlap_table(analysis)
-    yield error_tables.error_table(analysis)
-    yield error_tables.confusion_table(analysis)
+        yield overlap_table(analysis)
+    yield error_table(analysis)
+    yield confusion_table(analysis)
     yield cost_table(analysis.group)
     if "released" in analysis.group.scorers:
-        yield score_tables.scorer_table(analysis.group)
-
-
-def _coverage(groups: Sequence[Group], has_speed: bool) -> Table:
-    """Each table of the paper: how much of it was run, and the command that runs it."""
-    sources = {table: source for source, table in paper.SCORE_TABLES.items()}
-    sources[paper.SUBSET_TABLE] = sources[1]
-    lines = {paper.SPEED_TABLE: [Entry("run") if has_speed else NOT_RUN, Entry("ece-bench speed")]}
-    for table, (experiment, split) in sources.items():
-        views = [group.on(split) for group in groups if group.experiment == experiment]
-        done = "; ".join(
-            "{} of {} models on {dataset}, {profile}".format(len(v.run), len(v.rows), **v.facts(""))
-            for v in views
-            if v.run
-        )
-        lines[table] = [Entry(done) if done else NOT_RUN, Entry(f"ece-bench run {experiment}")]
-    rows = [[Entry(f"Table {n}: {paper.TITLES[n]}"), *lines[n]] for n in sorted(lines)]
-    columns = [Column(label, is_text=True) for label in ("In the paper", "Here", "Command")]
-    return Table("coverage", "What was run", columns, [Section("", rows)])
+        yield scorer_table(analysis.group)

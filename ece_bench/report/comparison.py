@@ -1,4 +1,4 @@
-"""Significance between two systems, each a results folder or a prediction file."""
+"""Significance tests between two systems, each a results folder or a prediction file."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,25 +12,26 @@ from ece_bench.errors import InputError, unknown_name
 from ece_bench.metrics import METRICS, align, count_texts, load_gold
 from ece_bench.report import paper
 from ece_bench.report.counts import read_counts
-from ece_bench.report.grouping import read_groups
-from ece_bench.report.layout import ECE, columns
-from ece_bench.report.results import Group, dataset_label
-from ece_bench.report.significance import (
-    DIFFERENCE,
-    METRIC,
+from ece_bench.report.groups import Group, dataset_label, read_groups
+from ece_bench.report.model_row import ECE
+from ece_bench.report.tables.significance import (
+    DIFFERENCE_COLUMNS,
+    METRIC_COLUMN,
     WILCOXON_NOTE,
     difference_entries,
     p_entry,
     wilcoxon_entry,
 )
-from ece_bench.report.table import Entry, Section, Table, number
+from ece_bench.report.tables.table import Entry, Section, Table, column_groups, number
 from ece_bench.schema import Example
 
 
 @dataclass(frozen=True)
 class System:
+    """One side of a comparison, with its mean F1 on each metric."""
+
     path: str
-    # None for a prediction file.
+    # The model and profile are None for a prediction file.
     model: str | None
     profile: str | None
     seeds: int
@@ -43,7 +44,7 @@ class System:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`differences` are A minus B, by metric."""
+    """The result of `compare`. `differences` holds A's F1 minus B's, by metric."""
 
     a: System
     b: System
@@ -54,9 +55,11 @@ class Comparison:
     differences: dict[str, stats.Difference]
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the comparison as JSON-serialisable values."""
         return asdict(self)
 
     def table(self) -> Table:
+        """Return the comparison as a table."""
         rows = [
             [
                 Entry(metric.upper()),
@@ -78,18 +81,18 @@ class Comparison:
                 "predictions, not of how another seed would do.",
                 f"Wilcoxon's test needs {stats.seeds_needed()} seeds of each system.",
             ]
-        facts = {"dataset": self.dataset, "split": self.split, "scorer": self.scorer}
+        metadata = {"dataset": self.dataset, "split": self.split, "scorer": self.scorer}
         return Table(
             "comparison",
             "A minus B",
             [
-                METRIC,
-                *columns(["A", "B"], ["F1"]),
-                *DIFFERENCE,
-                *columns(["Bootstrap", "Wilcoxon"], ["p"]),
+                METRIC_COLUMN,
+                *column_groups(["A", "B"], ["F1"]),
+                *DIFFERENCE_COLUMNS,
+                *column_groups(["Bootstrap", "Wilcoxon"], ["p"]),
             ],
             [Section("", rows)],
-            {key: value for key, value in facts.items() if value} | {"texts": str(self.texts)},
+            {key: value for key, value in metadata.items() if value} | {"texts": str(self.texts)},
             notes,
         )
 
@@ -103,13 +106,18 @@ def compare(
     gold_file: str | Path | None = None,
     scorer: str = "strict",
 ) -> Comparison:
-    """A folder holds one model's cells. A file is scored as by `ece-bench score`, by default
-    against the dataset of the other system's cells."""
+    """Test whether system `a` differs from system `b` in F1.
+
+    Each is a folder with one model's cells, or a prediction file. A file is scored as by
+    `ece-bench score`, by default against the dataset of the other system's cells.
+    """
     paths = Path(a), Path(b)
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-    stored = {path: _one_model(path, split or "test", scorer) for path in paths if path.is_dir()}
+    stored = {
+        path: _read_one_model(path, split or "test", scorer) for path in paths if path.is_dir()
+    }
     has_file = any(path not in stored for path in paths)
     data = [group.data for group in stored.values()]
     if data and has_file and dataset is None and gold_file is None:
@@ -126,32 +134,32 @@ def compare(
     systems = [
         _stored_counts(path, stored[path], scorer, gold)
         if path in stored
-        # A file has no seed, so it gets one that pairs with no other.
+        # A file has no seed. A distinct negative one keeps Wilcoxon's test from pairing it.
         else {-1 - side: _file_counts(path, gold, scorer)}
         for side, path in enumerate(paths)
     ]
-    sampled = stats.multi_bootstrap(systems)
-    first, second = map(_system, paths, map(stored.get, paths), sampled)
-    name = dataset_label(str(gold_file or dataset or paper.DATASET), dataset == "sample")
+    bootstrap = stats.multi_bootstrap(systems)
+    first, second = map(_system, paths, map(stored.get, paths), bootstrap)
+    gold_name = dataset_label(str(gold_file or dataset or paper.DATASET), dataset == "sample")
     return Comparison(
         first,
         second,
-        dataset_label(data[0].name, data[0].synthetic) if data else name,
+        dataset_label(data[0].name, data[0].synthetic) if data else gold_name,
         None if gold_file and not data else split or "test",
         scorer,
         len(next(iter(systems[0].values()))),
-        stats.differences(*sampled),
+        stats.differences(*bootstrap),
     )
 
 
-def _one_model(folder: Path, split: str, scorer: str) -> Group:
+def _read_one_model(folder: Path, split: str, scorer: str) -> Group:
     groups = read_groups(folder)
     rows = [row for group in groups for row in group.rows]
     if len(rows) != 1:
         example = f", such as {rows[0].cells[0].path.parent}" if rows else ""
         raise InputError(f"{folder} holds {len(rows)} models. Give the folder of one{example}.")
-    group = groups[0].on(split)
-    if not group.run:
+    group = groups[0].on_split(split)
+    if not group.finished_rows:
         known = " or ".join(rows[0].records[0].scores)
         raise InputError(f"{folder} has no {split} scores. Give --split {known}.")
     if scorer not in group.scorers:
@@ -162,17 +170,18 @@ def _one_model(folder: Path, split: str, scorer: str) -> Group:
 def _stored_counts(
     folder: Path, group: Group, scorer: str, gold: tuple[Example, ...]
 ) -> dict[int, np.ndarray]:
-    counts = read_counts(group.run[0], group.split, scorer)
+    """Return a folder's per-text counts by seed, in the order of `gold` if that is given."""
+    counts = read_counts(group.finished_rows[0], group.split, scorer)
     if not gold:
         return counts.by_seed
-    place = {id: index for index, id in enumerate(counts.ids)}
-    if place.keys() == {example.id for example in gold}:
-        order = [place[example.id] for example in gold]
+    position = {id: index for index, id in enumerate(counts.ids)}
+    if position.keys() == {example.id for example in gold}:
+        order = [position[example.id] for example in gold]
         by_seed = {seed: each[order] for seed, each in counts.by_seed.items()}
-        # Hits and misses add up to each text's gold items.
+        # If the labels are the same, each text's tp + fn is its number of gold items.
         tp, _, fn = next(iter(by_seed.values()))[:, ECE].T
-        items = count_texts([example.pairs for example in gold], [()] * len(gold), scorer)
-        if (tp + fn == items[:, ECE, 2]).all():
+        no_predictions = count_texts([example.pairs for example in gold], [()] * len(gold), scorer)
+        if (tp + fn == no_predictions[:, ECE, 2]).all():
             return by_seed
     raise InputError(f"{folder} was scored on other texts or labels than this gold.")
 
@@ -182,7 +191,7 @@ def _file_counts(path: Path, gold: tuple[Example, ...], scorer: str) -> np.ndarr
     return count_texts([example.pairs for example in gold], predicted, scorer)
 
 
-def _system(path: Path, group: Group | None, sampled: stats.Sampled) -> System:
-    model, profile = (group.run[0].label, group.profile) if group else (None, None)
-    f1 = dict(zip(METRICS, sampled.mean.tolist(), strict=True))
-    return System(str(path), model, profile, len(sampled.by_seed), f1)
+def _system(path: Path, group: Group | None, bootstrap: stats.BootstrapScores) -> System:
+    model, profile = (group.finished_rows[0].label, group.profile) if group else (None, None)
+    f1 = dict(zip(METRICS, bootstrap.mean.tolist(), strict=True))
+    return System(str(path), model, profile, len(bootstrap.by_seed), f1)

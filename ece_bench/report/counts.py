@@ -7,12 +7,14 @@ import numpy as np
 
 from ece_bench.errors import InputError
 from ece_bench.metrics import ERROR_KINDS, METRICS, precision_recall_f1
-from ece_bench.report.results import Row
+from ece_bench.report.model_row import ModelRow
 from ece_bench.results.record import COUNTS_FILE
 
 
 @dataclass(frozen=True)
 class RowCounts:
+    """One model's per-text results on one split, over all its seeds."""
+
     ids: list[str]
     gold_pairs: np.ndarray
     shares_segment_with_train: np.ndarray
@@ -20,19 +22,20 @@ class RowCounts:
     by_seed: dict[int, np.ndarray]
     # [seeds, error kinds, texts]
     errors: np.ndarray
-    # (gold type, predicted type) -> times, over all seeds
+    # (gold type, predicted type) -> count, summed over seeds
     confusions: Counter[tuple[str, str]]
 
-    def scores(self, texts: np.ndarray) -> np.ndarray:
-        """[seeds, metrics, (precision, recall, F1)] on the texts that a mask selects."""
-        return precision_recall_f1(np.array([c[texts].sum(axis=0) for c in self.by_seed.values()]))
+    def scores(self, mask: np.ndarray) -> np.ndarray:
+        """Return [seeds, metrics, (precision, recall, F1)] on the texts that `mask` selects."""
+        return precision_recall_f1(np.array([c[mask].sum(axis=0) for c in self.by_seed.values()]))
 
 
-def read_counts(row: Row, split: str, scorer: str) -> RowCounts:
+def read_counts(row: ModelRow, split: str, scorer: str) -> RowCounts:
+    """Read a row's per-text counts, and check them against the totals in `run.json`."""
     by_seed, errors = {}, []
     confusions: Counter[tuple[str, str]] = Counter()
     ids = None
-    for cell in row.cells:
+    for cell, totals in zip(row.cells, row.totals(split, scorer), strict=True):
         try:
             stored = cell.counts()[split]
             counts = np.array(stored.counts[scorer]).reshape(len(stored.ids), len(METRICS), 3)
@@ -40,11 +43,8 @@ def read_counts(row: Row, split: str, scorer: str) -> RowCounts:
         except (KeyError, ValueError) as error:
             raise InputError(f"{cell.path / COUNTS_FILE}: damaged ({error!r})") from None
         ids = ids or stored.ids
-        # Tables take totals from run.json and subsets from here, so the two must agree.
-        if (
-            stored.ids != ids
-            or (counts.sum(axis=0) != Row("", (cell,)).totals(split, scorer)).any()
-        ):
+        # Overall scores come from run.json and subset scores from these counts, so they must agree.
+        if stored.ids != ids or (counts.sum(axis=0) != totals).any():
             raise InputError(f"{cell.path / COUNTS_FILE}: does not belong to this run")
         by_seed[cell.record.seed] = counts
         for gold, predicted, times in stored.confusions:

@@ -1,47 +1,43 @@
-"""A report in each format: as one document, or as a folder of files."""
+"""Producing a report in any format, as one document or as a folder of files.
+
+pandas, Jinja and matplotlib are slow to import, so each is imported only by a format that needs it.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ece_bench.errors import InputError, unknown_name
+from ece_bench.report.browser import browser_data
 from ece_bench.report.build import Chapter
-from ece_bench.report.latex import to_latex
-from ece_bench.report.text import escape_markdown, to_markdown
+from ece_bench.report.render.latex import to_latex
+from ece_bench.report.render.text import escape_markdown, to_markdown
+from ece_bench.report.tables.table import Table
 
-SUFFIXES = {"markdown": "md", "latex": "tex", "csv": "csv", "html": "html"}
-FIGURE_FORMATS = {"markdown": "svg", "latex": "pdf"}
-
-
-def check_formats(formats: Sequence[str], texts: object) -> None:
-    for name in formats:
-        if name not in SUFFIXES:
-            raise unknown_name("format", name, SUFFIXES)
-    if texts is not None and "html" not in formats:
-        raise InputError("Texts are shown only on the HTML page: add --format html.")
+_SUFFIXES = {"markdown": "md", "latex": "tex", "csv": "csv", "html": "html"}
+_FIGURE_FORMATS = {"markdown": "svg", "latex": "pdf"}
 
 
 def render_report(
     chapters: Sequence[Chapter], format: str = "markdown", texts: str | Path | None = None
 ) -> str:
-    """One document. `texts` names a dataset whose test texts the HTML page is to show."""
-    check_formats([format], texts)
-    # pandas, Jinja and matplotlib are slow to import, so each loads only for its format.
+    """Return the report as one document.
+
+    `texts` names a dataset whose test texts the HTML page should show.
+    """
+    _check_formats([format], texts)
     if format == "html":
-        from ece_bench.report.page import to_html
+        from ece_bench.report.figures import plots
+        from ece_bench.report.render.html import to_html
 
-        return to_html(chapters, texts)
-    tables = [table for chapter in chapters for table in chapter.tables]
-    if format == "csv":
-        from ece_bench.report.spreadsheet import to_csv
-
-        return to_csv(tables)
-    if format == "latex":
-        return "\n".join(map(to_latex, tables))
-    blocks = []
-    for chapter in chapters:
-        blocks += [f"## {escape_markdown(chapter.title)}\n"] if chapter.title else []
-        blocks += map(to_markdown, chapter.tables)
-    return "\n".join(blocks)
+        browser = None if texts is None else browser_data(chapters, texts)
+        images = [{p.title: p.render("svg") for p in plots(c.analysis)} for c in chapters]
+        return to_html(chapters, images, browser)
+    if format == "markdown":
+        return "\n".join(
+            f"## {escape_markdown(chapter.title)}\n\n{_render_tables(chapter.tables, format)}"
+            for chapter in chapters
+        )
+    return _render_tables([table for chapter in chapters for table in chapter.tables], format)
 
 
 def write_report(
@@ -51,35 +47,49 @@ def write_report(
     texts: str | Path | None = None,
     figures: bool = True,
 ) -> list[Path]:
-    """Writes a file for each table and figure, or one HTML page. Other files are left alone."""
-    check_formats(formats, texts)
-    files = {}
-    for name in formats:
-        for file, text in _documents(chapters, name, texts):
-            # Without a byte-order mark, Excel would misread what is not ASCII.
-            marked = name == "csv" and not text.isascii()
-            files[file] = text.encode("utf-8-sig" if marked else "utf-8")
-        if figures and name in FIGURE_FORMATS:
-            files.update(_figures(chapters, FIGURE_FORMATS[name]))
+    """Write a file for each table and figure, or one HTML page, and return the paths.
+
+    Other files in `out` are left alone.
+    """
+    _check_formats(formats, texts)
+    files: dict[str, bytes] = {}
+    for format in formats:
+        if format == "html":
+            files["report.html"] = render_report(chapters, format, texts).encode()
+            continue
+        for chapter in chapters:
+            files.update(_chapter_files(chapter, format, figures))
     folder = Path(out)
     folder.mkdir(parents=True, exist_ok=True)
-    for file, content in files.items():
-        (folder / file).write_bytes(content)
-    return [folder / file for file in files]
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    return [folder / name for name in files]
 
 
-def _documents(
-    chapters: Sequence[Chapter], format: str, texts: str | Path | None
-) -> Iterator[tuple[str, str]]:
-    if format == "html":
-        yield "report.html", render_report(chapters, format, texts)
-        return
-    for table in (table for chapter in chapters for table in chapter.tables):
-        yield f"{table.name}.{SUFFIXES[format]}", render_report([Chapter("", [table])], format)
+def _check_formats(formats: Sequence[str], texts: str | Path | None) -> None:
+    for name in formats:
+        if name not in _SUFFIXES:
+            raise unknown_name("format", name, _SUFFIXES)
+    if texts is not None and "html" not in formats:
+        raise InputError("Texts are shown only on the HTML page: add --format html.")
 
 
-def _figures(chapters: Sequence[Chapter], file_format: str) -> Iterator[tuple[str, bytes]]:
-    from ece_bench.report.figures import plots
+def _render_tables(tables: Sequence[Table], format: str) -> str:
+    if format == "csv":
+        from ece_bench.report.render.csv import to_csv
 
-    for plot in (plot for chapter in chapters for plot in plots(chapter.analysis)):
-        yield f"{plot.name}.{file_format}", plot.render(file_format)
+        return to_csv(tables)
+    return "\n".join(map(to_latex if format == "latex" else to_markdown, tables))
+
+
+def _chapter_files(chapter: Chapter, format: str, figures: bool) -> Iterator[tuple[str, bytes]]:
+    for table in chapter.tables:
+        text = _render_tables([table], format)
+        # Excel misreads non-ASCII text in a file without a byte-order mark.
+        encoding = "utf-8-sig" if format == "csv" and not text.isascii() else "utf-8"
+        yield f"{table.name}.{_SUFFIXES[format]}", text.encode(encoding)
+    if figures and (suffix := _FIGURE_FORMATS.get(format)):
+        from ece_bench.report.figures import plots
+
+        for plot in plots(chapter.analysis):
+            yield f"{plot.name}.{suffix}", plot.render(suffix)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import matplotlib
 
-from ece_bench.report import build_report, write_report
-from ece_bench.report.grouping import read_groups
-from ece_bench.report.layout import F1, mean_and_deviation
-from ece_bench.report.paper import published
+from ece_bench.report import build_report, paper, write_report
+from ece_bench.report.groups import read_groups
+from ece_bench.report.model_row import F1
+from ece_bench.report.tables.layout import mean_and_deviation
 
 ROOT = Path(__file__).parents[2]
 RESULTS = ROOT / "results"
@@ -29,9 +29,9 @@ def test_committed_tables_and_figures_are_what_report_makes(tmp_path):
 def test_the_readme_has_the_committed_scores():
     (group,) = read_groups(RESULTS / "table1" / "compact")
     expected = {}
-    for row in group.run:
+    for row in group.finished_rows:
         ours = map(mean_and_deviation, row.scores("test", "released")[..., F1].T)
-        theirs = f"{published(1)[row.name]['ece']['f1']:.2f}" if row.in_paper else ""
+        theirs = f"{paper.MAIN.rows[row.name]['ece']['f1']:.2f}" if row.in_paper else ""
         expected[row.name] = [*(entry.text + entry.suffix for entry in ours), theirs]
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     shown = {

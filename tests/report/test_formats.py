@@ -15,9 +15,9 @@ from markdown_it import MarkdownIt
 from ece_bench.helpers.escaping import one_line
 from ece_bench.report import build_report, render_report, write_report
 from ece_bench.report.figures import plots
-from ece_bench.report.latex import escape_latex
-from ece_bench.report.table import Column, Entry, Section, Table
-from ece_bench.report.text import to_markdown, to_plain
+from ece_bench.report.render.latex import escape_latex
+from ece_bench.report.render.text import to_markdown, to_plain
+from ece_bench.report.tables.table import Column, Entry, Section, Table
 from tests.report.factory import write_row
 
 NAMES = ["my_model 50% & co", "=1+1", "<script>x</script>", r"[é] \input{x} $^~|#`\"--", "*模型*"]
@@ -87,8 +87,8 @@ def test_csv_keeps_numbers_as_numbers_and_formulas_as_text(chapters):
     main = {row["model"]: row for row in rows if row["table"] == "table1-compact-main"}
     assert {*NAMES, "'=1+1"} - set(main) == {"=1+1"}
     assert 0 < float(main["dualcor"]["ece f1 sd"]) < float(main["dualcor"]["ece f1"])
-    facts = [main["dualcor"][key] for key in ("dataset", "profile", "scorer", "seeds")]
-    assert facts == ["ece-ccks", "compact", "strict", "2"]
+    metadata = [main["dualcor"][key] for key in ("dataset", "profile", "scorer", "seeds")]
+    assert metadata == ["ece-ccks", "compact", "strict", "2"]
     assert min(float(row["95% interval low"]) for row in rows if row["95% interval low"]) < 0
 
 

@@ -100,9 +100,9 @@ def test_published_figures_stand_beside_the_released_scorer(partial, report):
     assert "encoder.kind is frozen, not finetuned" in " ".join(table.notes)
 
 
-@pytest.mark.parametrize("number", [1, 5, 6])
-def test_published_f1_follows_from_published_precision_and_recall(number):
-    for row in paper.published(number).values():
+@pytest.mark.parametrize("table", [paper.MAIN, paper.ENCODERS, paper.SUBSETS])
+def test_published_f1_follows_from_published_precision_and_recall(table):
+    for row in table.rows.values():
         for each in row.values():
             harmonic = 2 / (1 / each["precision"] + 1 / each["recall"])
             assert each["f1"] == pytest.approx(harmonic, abs=0.02)
@@ -130,7 +130,7 @@ def test_dev_only_cells_never_count_as_test(tmp_path):
     assert line(main, "plmee", "0")["EAE P"].text == "not run"
     assert line(found["table1-compact-dev-main"], "dualcor", "2")["ECE F1"].is_number
     shutil.rmtree(tested)
-    assert {t.facts.get("split") for t in tables(tmp_path).values()} == {"dev", None}
+    assert {t.metadata.get("split") for t in tables(tmp_path).values()} == {"dev", None}
 
 
 def test_a_users_experiment_gets_its_tables_and_no_published_figures(tmp_path):
@@ -152,7 +152,10 @@ def test_experiment_folders_are_never_pooled(tmp_path):
     write_cell(tmp_path / "old", "dualcor", 0)
     write_cell(tmp_path / "new", "dualcor", 1)
     found = tables(tmp_path)
-    assert [found[f"{f}-table1-compact-main"].facts["seeds"] for f in ("old", "new")] == ["1", "1"]
+    assert [found[f"{f}-table1-compact-main"].metadata["seeds"] for f in ("old", "new")] == [
+        "1",
+        "1",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -198,7 +201,7 @@ def test_speed_table(tmp_path):
     shown = [entry.text for entry in line(table, "dualcor").values()]
     assert shown[3:] == ["107.00", "1.00", "0.50", "3.00", "0.75", "9"]
     assert line(table, "dualcor (published)")["Training sentences/s"].text == "18.60"
-    assert "synthetic" in table.source
+    assert "synthetic" in table.metadata_line
     for content, cause in ((json.dumps(speed | {"format_version": 2}), "newer"), ("{", "damaged")):
         (tmp_path / "speed.json").write_text(content)
         with pytest.raises(InputError, match=cause):
@@ -213,12 +216,14 @@ def test_summary_shows_each_scorer_and_says_synthetic(tmp_path):
         assert f"{stored_f1(tmp_path, 'dev', scorer, 'eae')[0]:.2f}" in summary
 
 
-@pytest.mark.parametrize(("experiment", "number"), [("encoders", 5), ("ablation", 7)])
-def test_variants_that_were_not_run_are_still_the_papers(tmp_path, experiment, number):
+@pytest.mark.parametrize(
+    ("experiment", "source"), [("encoders", paper.ENCODERS), ("ablation", paper.ABLATION_TEST)]
+)
+def test_variants_that_were_not_run_are_still_the_papers(tmp_path, experiment, source):
     write_cell(tmp_path, "dualcor", experiment=experiment)
     table = tables(tmp_path)[f"{experiment}-compact-published"]
     assert len(list(table.body())) == 1
-    for name, theirs in paper.published(number).items():
+    for name, theirs in source.rows.items():
         assert line(table, name)["ECE published"].text == f"{theirs['ece']['f1']:.2f}"
 
 

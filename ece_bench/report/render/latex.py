@@ -4,11 +4,12 @@ import re
 import unicodedata
 
 from ece_bench.helpers.escaping import one_line
-from ece_bench.report.table import Entry, Table
+from ece_bench.report import paper
+from ece_bench.report.tables.table import Entry, Table
 
 _SYMBOLS = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
-    # After \\ or a rule, these would be read as an option.
+    # After \\ or a rule, LaTeX would read these as the start of an optional argument.
     **{character: f"{{{character}}}" for character in "[*"},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -30,16 +31,17 @@ _CODE_POINT_NOTE = "U+ and a number stand for a character that pdflatex cannot s
 
 
 def code_point(character: str) -> str:
-    """What stands for a character that a font lacks: it stays distinct, and can be looked up."""
+    """Return a placeholder, such as (U+6A21), for a character that a font lacks."""
     return f"(U+{ord(character):04X})"
 
 
 def escape_latex(text: str) -> str:
-    escaped = "".join(map(_character, unicodedata.normalize("NFC", one_line(text))))
-    return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # no ligatures
+    """Return `text` as one line of ASCII that LaTeX typesets literally."""
+    escaped = "".join(map(_escape_character, unicodedata.normalize("NFC", one_line(text))))
+    return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # Prevent ligatures such as -- and ''.
 
 
-def _character(character: str) -> str:
+def _escape_character(character: str) -> str:
     if character in _SYMBOLS or character.isascii():
         return _SYMBOLS.get(character, character)
     base, *accents = list(unicodedata.normalize("NFD", character))
@@ -49,19 +51,20 @@ def _character(character: str) -> str:
 
 
 def to_latex(table: Table) -> str:
-    alignment = "".join("l" if left else "r" for left in table.flush_left())
+    """Render a table as a `table*` float with its caption and label."""
+    alignment = "".join("l" if left else "r" for left in table.left_aligned())
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", *_header(table)]
     for title, rows in table.body():
         lines.append(r"\midrule")
         if title:
             lines.append(
-                _line([_spanning(len(alignment), "l", rf"\emph{{{escape_latex(title)}}}")])
+                _line([_multicolumn(len(alignment), "l", rf"\emph{{{escape_latex(title)}}}")])
             )
         lines += [_line([_entry(entry) for entry in row]) for row in rows]
     tabular = "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
     # LaTeX numbers tables itself.
-    title = re.sub(r"^(Table \d): (.*)", r"\2 (as the paper's \1)", table.title)
-    caption = escape_latex(" ".join([f"{title}.", table.source, *table.notes]))
+    title = paper.move_number_to_end(table.title)
+    caption = escape_latex(" ".join([f"{title}.", table.metadata_line, *table.notes]))
     if "(U+" in tabular + caption:
         caption += f" {_CODE_POINT_NOTE}"
     return rf"""% Needs \usepackage{{booktabs}}. With graphicx too, a wide table is scaled to fit.
@@ -78,12 +81,12 @@ def to_latex(table: Table) -> str:
 
 def _header(table: Table) -> list[str]:
     labels = _line([escape_latex(column.label) for column in table.columns])
-    if not table.is_grouped:
+    if not table.has_upper_labels:
         return [labels]
     headings, rules, first = [], "", 1
-    for over, width in table.spans():
-        headings.append(_spanning(width, "c", escape_latex(over)))
-        rules += rf"\cmidrule(lr){{{first}-{first + width - 1}}}" if over else ""
+    for label, width in table.upper_label_spans():
+        headings.append(_multicolumn(width, "c", escape_latex(label)))
+        rules += rf"\cmidrule(lr){{{first}-{first + width - 1}}}" if label else ""
         first += width
     return [_line(headings), rules, labels]
 
@@ -95,9 +98,9 @@ def _entry(entry: Entry) -> str:
     return (rf"\textbf{{{text}}}" if entry.bold else text) + suffix
 
 
-def _spanning(width: int, alignment: str, text: str) -> str:
+def _multicolumn(width: int, alignment: str, text: str) -> str:
     return rf"\multicolumn{{{width}}}{{{alignment}}}{{{text}}}"
 
 
-def _line(cells: list[str]) -> str:
-    return " & ".join(cells) + r" \\"
+def _line(entries: list[str]) -> str:
+    return " & ".join(entries) + r" \\"

@@ -1,13 +1,23 @@
-"""The speed benchmark as the paper's Table 4."""
+"""The table of the speed benchmark's results."""
 
-from ece_bench.report import layout, paper
-from ece_bench.report.cost_table import PEAK_MEMORY, hardware_note, millions
-from ece_bench.report.results import dataset_label, marked
-from ece_bench.report.table import NO_VALUE, Column, Entry, Section, Table, number
+from ece_bench.report import paper
+from ece_bench.report.groups import dataset_label
+from ece_bench.report.tables import layout
+from ece_bench.report.tables.cost import PEAK_MEMORY, hardware_note, millions
+from ece_bench.report.tables.table import (
+    NO_VALUE,
+    Column,
+    Entry,
+    Section,
+    Table,
+    column_groups,
+    number,
+)
 from ece_bench.results.speed import SpeedRecord, SpeedRow
 
 
 def speed_table(speed: SpeedRecord) -> Table:
+    """Tabulate the measured rates, their ratios to the bare encoder's, and the published rates."""
     published = [
         [
             Entry(f"{name} (published)"),
@@ -17,23 +27,25 @@ def speed_table(speed: SpeedRecord) -> Table:
             *(e for stage in ("training", "inference") for e in (number(row[stage]), NO_VALUE)),
             NO_VALUE,
         ]
-        for name, row in paper.published(paper.SPEED_TABLE).items()
+        for name, row in paper.SPEED.rows.items()
     ]
     main = paper.main_models()
     return Table(
         "speed",
-        f"Table {paper.SPEED_TABLE}: {paper.TITLES[paper.SPEED_TABLE]}",
+        paper.SPEED.numbered_title,
         [
             layout.MODEL,
             Column("Profile", is_text=True),
             Column("Precision", is_text=True),
             Column("Parameters (M)"),
-            *layout.columns(["Training", "Inference"], ["sentences/s", "ratio"]),
+            *column_groups(["Training", "Inference"], ["sentences/s", "ratio"]),
             PEAK_MEMORY,
         ],
         [
-            Section(layout.PAPER_SECTION, [_speed(r) for r in speed.rows if r.model in main]),
-            Section("Other models", [_speed(r) for r in speed.rows if r.model not in main]),
+            Section(layout.PAPER_SECTION, [_line(r) for r in speed.rows if r.model in main]),
+            Section(
+                layout.OTHER_MODELS_SECTION, [_line(r) for r in speed.rows if r.model not in main]
+            ),
             Section("As published, on an unnamed GPU", published),
         ],
         {
@@ -52,8 +64,12 @@ def speed_table(speed: SpeedRecord) -> Table:
     )
 
 
-def _speed(row: SpeedRow) -> list[Entry]:
-    line = [Entry(marked(row.model, row.model)), Entry(row.profile), Entry(row.precision)]
+def _line(row: SpeedRow) -> list[Entry]:
+    line = [
+        Entry(paper.model_label(row.model, row.model)),
+        Entry(row.profile),
+        Entry(row.precision),
+    ]
     line.append(millions(row.parameters))
     for (_, rate), (_, bare) in zip(row.measured, row.bare_encoder, strict=True):
         line += [number(rate), number(rate / bare if bare else None)]

@@ -1,17 +1,27 @@
-"""The significance table: a reference against each other model."""
+"""The significance table, which tests a reference model against each other model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ece_bench import stats
 from ece_bench.metrics import METRICS
-from ece_bench.report import layout, paper
+from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
-from ece_bench.report.results import Row
-from ece_bench.report.table import NO_VALUE, NOT_RUN, Column, Entry, Section, Table, number
+from ece_bench.report.model_row import ModelRow
+from ece_bench.report.tables import layout
+from ece_bench.report.tables.table import (
+    NO_VALUE,
+    NOT_RUN,
+    Column,
+    Entry,
+    Section,
+    Table,
+    column_groups,
+    number,
+)
 
-METRIC = Column("Metric", is_text=True)
-DIFFERENCE = [Column("F1 gap"), *layout.columns(["95% interval"], ["low", "high"])]
+METRIC_COLUMN = Column("Metric", is_text=True)
+DIFFERENCE_COLUMNS = [Column("F1 gap"), *column_groups(["95% interval"], ["low", "high"])]
 WILCOXON_NOTE = (
     "Wilcoxon's signed-rank test is exact and two-sided, and pairs the common seeds. A p that "
     f"says how many seeds it needs had too few to reach {stats.ALPHA}, and is no sign of a tie."
@@ -19,6 +29,7 @@ WILCOXON_NOTE = (
 
 
 def significance_table(analysis: Analysis) -> Table:
+    """Tabulate each model's F1 gap to the reference, with its interval and p-values."""
     reference = analysis.reference
     rows = [row for row in analysis.group.rows if row.name != reference.name]
     main = [row for row in rows if row.in_paper and row.name in paper.main_models()]
@@ -28,52 +39,58 @@ def significance_table(analysis: Analysis) -> Table:
         f"The interval and bootstrap p come from {stats.RESAMPLES:,} resamples of texts and seeds.",
         WILCOXON_NOTE,
         "Holm's adjustment is made for each metric within two families, over the rows that have "
-        "a p: the models of the paper's Table 1, and all others.",
+        f"a p: the models of the paper's {paper.MAIN.label}, and all others.",
     ]
-    if any(len(row.cells) == 1 for row in analysis.group.run):
+    if any(len(row.cells) == 1 for row in analysis.group.finished_rows):
         notes.append("The bootstrap needs 2 seeds of both models to see their spread.")
     return Table(
         f"{analysis.group.name}-significance",
         f"Significance against {reference.label}",
         [
             layout.MODEL,
-            METRIC,
-            *layout.columns(["Seeds"], ["run", "common"]),
-            *DIFFERENCE,
-            *layout.columns(["Bootstrap", "Wilcoxon"], ["p", "Holm"]),
+            METRIC_COLUMN,
+            *column_groups(["Seeds"], ["run", "common"]),
+            *DIFFERENCE_COLUMNS,
+            *column_groups(["Bootstrap", "Wilcoxon"], ["p", "Holm"]),
         ],
         [
-            Section(layout.PAPER_SECTION, _family(analysis, main)),
-            Section("Other models", _family(analysis, rest)),
+            Section(layout.PAPER_SECTION, _family_lines(analysis, main)),
+            Section(layout.OTHER_MODELS_SECTION, _family_lines(analysis, rest)),
         ],
-        analysis.group.facts(analysis.scorer),
+        analysis.group.metadata(analysis.scorer),
         [*notes, *analysis.group.notes],
     )
 
 
 def difference_entries(difference: stats.Difference) -> list[Entry]:
+    """Return the entries for DIFFERENCE_COLUMNS."""
     return [number(value, "+z.2f") for value in (difference.mean, difference.low, difference.high)]
 
 
 def p_entry(p: float, remark: str = "") -> Entry:
+    """Return an entry with a p-value, in scientific notation if it is below 0.0001."""
     return number(p, ".4f" if p >= 1e-4 else ".1e", remark)
 
 
 def wilcoxon_entry(p: float | None, seeds: int, comparisons: int = 1) -> Entry:
+    """Return an entry with a Wilcoxon p-value, with a remark if there were too few seeds."""
     needed = stats.seeds_needed(comparisons)
     if p is None:
         return replace(NO_VALUE, remark=f"needs {needed} seeds")
     return p_entry(p, f"needs {needed} seeds" if seeds < needed and p >= stats.ALPHA else "")
 
 
-def _family(analysis: Analysis, rows: Sequence[Row]) -> list[list[Entry]]:
+def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Entry]]:
+    """Return a line for each row and metric, with Holm's adjustment made across `rows`."""
     tests = {row.name: analysis.differences[row.name] for row in rows if row.cells}
-    # With one seed only texts are resampled, which finds a gap between equal models too often.
-    spread = [row.name for row in rows if min(len(row.cells), len(analysis.reference.cells)) > 1]
+    # With one seed, the bootstrap resamples only texts, and gives too many false positives.
+    multi_seed = [
+        row.name for row in rows if min(len(row.cells), len(analysis.reference.cells)) > 1
+    ]
     wilcoxon, bootstrap = {}, {}
     for metric in METRICS:
         wilcoxon[metric] = _holm({name: tests[name][metric].wilcoxon_p for name in tests})
-        bootstrap[metric] = _holm({name: tests[name][metric].bootstrap_p for name in spread})
+        bootstrap[metric] = _holm({name: tests[name][metric].bootstrap_p for name in multi_seed})
     lines = []
     for row in rows:
         if not row.cells:
@@ -81,7 +98,7 @@ def _family(analysis: Analysis, rows: Sequence[Row]) -> list[list[Entry]]:
         for metric, test in tests.get(row.name, {}).items():
             family = wilcoxon[metric]
             gap, *interval = difference_entries(test)
-            if row.name in spread:
+            if row.name in multi_seed:
                 resampled = [
                     *interval,
                     *map(p_entry, (test.bootstrap_p, bootstrap[metric][row.name])),
@@ -104,5 +121,6 @@ def _family(analysis: Analysis, rows: Sequence[Row]) -> list[list[Entry]]:
 
 
 def _holm(p_values: Mapping[str, float | None]) -> dict[str, float]:
+    """Adjust the p-values, by row name, leaving out rows that have none."""
     family = {name: p for name, p in p_values.items() if p is not None}
     return dict(zip(family, stats.holm(list(family.values())), strict=True))

@@ -7,28 +7,31 @@ from collections.abc import Callable
 from tabulate import tabulate
 
 from ece_bench.helpers.escaping import one_line
-from ece_bench.report.table import Entry, Table
+from ece_bench.report.tables.table import Entry, Table
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
-# Before a space, & and < start nothing.
+# An & or < before a space cannot start an entity or a tag, so it needs no escape.
 _HTML = re.compile(r"[&<](?! )|>")
 
 
 def to_plain(table: Table) -> str:
+    """Render a table as aligned plain text, for a terminal."""
     grid = _grid(table, "simple", lambda e: one_line(e.text + e.suffix), lambda t: f"{t}:")
     return "\n".join(
-        [one_line(f"{table.title}. {table.source}"), grid, *map(one_line, table.notes)]
+        [one_line(f"{table.title}. {table.metadata_line}"), grid, *map(one_line, table.notes)]
     )
 
 
 def to_markdown(table: Table) -> str:
+    """Render a table as markdown, with its title, metadata and notes."""
+
     def show(entry: Entry) -> str:
         text = escape_markdown(entry.text)
         return (f"**{text}**" if entry.bold else text) + entry.suffix
 
     blocks = [
         f"### {escape_markdown(table.title)}",
-        escape_markdown(table.source),
+        escape_markdown(table.metadata_line),
         _grid(table, "pipe", show, lambda title: f"*{title}*"),
         escape_markdown(" ".join(table.notes)),
     ]
@@ -36,6 +39,7 @@ def to_markdown(table: Table) -> str:
 
 
 def escape_markdown(text: str) -> str:
+    """Return `text` as one line that markdown shows literally."""
     escaped = _MARKUP.sub(r"\\\g<0>", one_line(text))
     return _HTML.sub(lambda match: html.escape(match[0]), escaped)
 

@@ -1,0 +1,1 @@
+"""Renderers that turn tables into plain text, markdown, LaTeX, CSV and HTML."""

@@ -1,0 +1,1 @@
+"""What each table shows, independent of the output format."""

@@ -1,0 +1,85 @@
+"""The layout shared by tables that have one row per model."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ece_bench.metrics import METRICS
+from ece_bench.report.groups import Group
+from ece_bench.report.model_row import ModelRow
+from ece_bench.report.tables.table import NOT_RUN, Column, Entry, Section, Table, number
+
+MODEL = Column("Model", is_text=True)
+SEEDS = Column("Seeds")
+METRIC_LABELS = [metric.upper() for metric in METRICS]
+PAPER_SECTION = "The paper's models"
+NOT_IN_PAPER_SECTION = "Not in the paper"
+# For tables that also put the paper's variants and ablations in the second section.
+OTHER_MODELS_SECTION = "Other models"
+MEAN_NOTE = "Scores are percentages, as the mean over seeds; ± is the sample standard deviation."
+_BOLD_NOTE = "Bold marks the best of the paper's models, and the best of all."
+
+
+def mean_and_deviation(by_seed: np.ndarray) -> Entry:
+    """Return the mean over seeds, with the sample standard deviation if there are several."""
+    deviation = f"{by_seed.std(ddof=1):.2f}" if len(by_seed) > 1 else ""
+    return replace(number(by_seed.mean()), deviation=deviation)
+
+
+def model_table(
+    group: Group,
+    kind: str,
+    title: str,
+    scorer: str,
+    columns: Sequence[Column],
+    entries: Callable[[ModelRow], list[Entry]],
+    notes: Sequence[str] = (),
+    bold: bool = False,
+) -> Table:
+    """Build a table with one line per model: its name, its seed count and `entries(row)`.
+
+    `columns` are the headers of those entries. `bold` marks the highest value in each column.
+    """
+    lines = {row.name: entries(row) for row in group.finished_rows}
+    if bold and len(lines) > 1:
+        _bold_highest(lines.values())
+        _bold_highest([lines[row.name] for row in group.finished_rows if row.in_paper])
+        notes = [*notes, _BOLD_NOTE]
+    return Table(
+        f"{group.name}-{kind}",
+        title,
+        [MODEL, SEEDS, *columns],
+        model_sections(group.rows, lambda row: [lines.get(row.name, [NOT_RUN])]),
+        group.metadata(scorer),
+        [*notes, *group.notes],
+    )
+
+
+def model_sections(
+    rows: Sequence[ModelRow], lines: Callable[[ModelRow], list[list[Entry]]]
+) -> list[Section]:
+    """Return one section for the paper's models and one for the rest.
+
+    Each of `lines(row)` is prefixed with the model's name and seed count.
+    """
+    return [
+        Section(
+            title,
+            [
+                [Entry(row.label), number(len(row.cells), "d"), *line]
+                for row in rows
+                if row.in_paper == in_paper
+                for line in lines(row)
+            ],
+        )
+        for title, in_paper in ((PAPER_SECTION, True), (NOT_IN_PAPER_SECTION, False))
+    ]
+
+
+def _bold_highest(lines: Collection[list[Entry]]) -> None:
+    for index, column in enumerate(zip(*lines, strict=True)):
+        best = max((float(entry.text) for entry in column if entry.is_number), default=None)
+        for line in lines:
+            if line[index].is_number and float(line[index].text) == best:
+                line[index] = replace(line[index], bold=True)

@@ -1,0 +1,99 @@
+"""Tables of our scores beside the published ones, under the scorer that the paper used."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ece_bench.metrics import METRICS
+from ece_bench.report import paper
+from ece_bench.report.analysis import Analysis
+from ece_bench.report.groups import Group
+from ece_bench.report.model_row import ECE, F1, ModelRow
+from ece_bench.report.tables import layout
+from ece_bench.report.tables.table import NO_VALUE, NOT_RUN, Entry, Table, column_groups, number
+
+
+def published_table(group: Group) -> Table:
+    """Tabulate our F1 and the published F1 on each metric."""
+    table = _ours_and_published(
+        group,
+        group.rows,
+        "published",
+        "F1 beside the published figures",
+        paper.closest_score_table(group.experiment, group.split),
+        dict(zip(METRICS, layout.METRIC_LABELS, strict=True)),
+        lambda row: row.scores(group.split, paper.SCORER)[..., F1].T,
+    )
+    if group.split != "test":
+        return table
+    model, f1 = paper.best_ece()
+    note = f"The best published ECE F1 is {f1} ({model}, all fine-tuned)."
+    return replace(table, notes=[*table.notes, note])
+
+
+def published_subset_table(analysis: Analysis) -> Table:
+    """Tabulate our ECE F1 and the published one on Single and Multi texts."""
+    if analysis.scorer != paper.SCORER:
+        analysis = replace(analysis, scorer=paper.SCORER)
+    subsets = analysis.pair_subsets
+    return _ours_and_published(
+        analysis.group,
+        [row for row in analysis.group.rows if row.name in paper.SUBSETS.rows],
+        "published-subsets",
+        "ECE F1 on Single and Multi texts beside the published figures",
+        paper.SUBSETS,
+        {name.lower(): name for name in subsets},
+        lambda row: np.array([analysis.scores(row, mask)[:, ECE, F1] for mask in subsets.values()]),
+    )
+
+
+def _ours_and_published(
+    group: Group,
+    rows: Sequence[ModelRow],
+    kind: str,
+    title: str,
+    source: paper.PaperTable,
+    labels: Mapping[str, str],
+    our_f1: Callable[[ModelRow], np.ndarray],
+) -> Table:
+    """`labels` maps the columns of `source` to headers; `our_f1` returns [columns, seeds]."""
+
+    def lines(row: ModelRow) -> list[list[Entry]]:
+        ours = map(layout.mean_and_deviation, our_f1(row)) if row.cells else [NOT_RUN] * len(labels)
+        published = source.rows.get(row.name) if row.in_paper else None
+        theirs = [number(published[key]["f1"]) if published else NO_VALUE for key in labels]
+        return [[entry for pair in zip(ours, theirs, strict=True) for entry in pair]]
+
+    notes = [
+        f"Published figures are from {source.label} of {paper.CITATION}, and were not "
+        "measured here. The baselines are this project's adaptations.",
+        layout.MEAN_NOTE,
+        _profile_note(group),
+        *group.notes,
+    ]
+    return Table(
+        f"{group.name}-{kind}",
+        title,
+        [layout.MODEL, layout.SEEDS, *column_groups(list(labels.values()), ["ours", "published"])],
+        layout.model_sections(rows, lines),
+        group.metadata(paper.SCORER),
+        notes,
+    )
+
+
+def _profile_note(group: Group) -> str:
+    changes = []
+    for key, theirs in paper.setting(group.experiment).items():
+        ours = sorted({_format_value(row.profile.get(key)) for row in group.finished_rows})
+        if ours != [_format_value(theirs)]:
+            changes.append(f"{key} is {' or '.join(ours)}, not {_format_value(theirs)}")
+    if not changes:
+        return f"The profile {group.profile} has the paper's encoder and training recipe."
+    return f"The profile {group.profile} differs from the paper's setting: {'; '.join(changes)}."
+
+
+def _format_value(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
