@@ -9,7 +9,7 @@ import typer
 
 def command(
     a: Annotated[Path, typer.Argument(help="One model's results folder, or a prediction file.")],
-    b: Annotated[Path, typer.Argument(help="Another.")],
+    b: Annotated[Path, typer.Argument(help="The system to compare it with.")],
     dataset: Annotated[
         str | None, typer.Option(help="The dataset of prediction files, if not ece-ccks.")
     ] = None,
@@ -18,7 +18,7 @@ def command(
     scorer: Annotated[str, typer.Option(help="strict or released.")] = "strict",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Significance between two systems."""
+    """Test whether two systems differ significantly in F1."""
     from ece_bench.report import compare
     from ece_bench.report.render.text import to_plain
 

@@ -14,7 +14,10 @@ from ece_bench.results.reference import default_results_folder, is_reference
 def command(
     folder: Annotated[
         Path | None,
-        typer.Argument(metavar="DIR", help="A results folder. Default: where `run` has written."),
+        typer.Argument(
+            metavar="DIR",
+            help="A results folder. Default: the one `run` writes to if it exists, else results.",
+        ),
     ] = None,
     formats: Annotated[
         list[str] | None,
@@ -37,7 +40,7 @@ def command(
         ),
     ] = None,
 ) -> None:
-    """Tables and figures from stored results."""
+    """Make tables and figures from stored results."""
     from ece_bench.report import build_report, render_report, write_report
 
     if folder is None:

@@ -1,4 +1,4 @@
-"""`ece-bench speed`."""
+"""`ece-bench speed`"""
 
 from pathlib import Path
 from typing import Annotated
@@ -21,21 +21,24 @@ def command(
     ] = None,
     dataset: Annotated[str, Option(help="A built-in name, a folder or a file.")] = "ece-ccks",
     texts: Annotated[
-        int, Option(min=1, help="Texts to time BERT on; a small encoder gets ten times as many.")
+        int,
+        Option(
+            min=1, help="How many texts to time with BERT. A small encoder gets 10 times as many."
+        ),
     ] = 32,
     assignments: Annotated[
         list[str] | None,
         Option(
-            "--set", metavar="KEY=VALUE", help="Change the profiles: training.precision=float32."
+            "--set", metavar="KEY=VALUE", help="Override a profile key: training.precision=float32."
         ),
     ] = None,
     device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
     out: Annotated[
-        Path | None, Option(metavar="DIR", help=f"Store {SPEED_FILE} there, for Table 4.")
+        Path | None, Option(metavar="DIR", help=f"Write {SPEED_FILE} to this folder, for `report`.")
     ] = None,
     replace: Annotated[bool, Option("--replace", help=f"Overwrite {SPEED_FILE}.")] = False,
 ) -> None:
-    """Time training and inference beside the bare encoder on the same tokens."""
+    """Time each model's training and inference against its encoder alone."""
     if out and (out / SPEED_FILE).exists() and not replace:
         raise InputError(f"{out / SPEED_FILE} exists. Add --replace, or name another --out.")
     from ece_bench.config.overrides import parse_assignments

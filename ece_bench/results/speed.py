@@ -1,4 +1,4 @@
-"""What the speed benchmark stores, and Table 4 is made from."""
+"""The format of `speed.json`, which stores the results of the speed benchmark."""
 
 import json
 from pathlib import Path
@@ -13,14 +13,15 @@ SPEED_FILE = "speed.json"
 
 
 class Rates(BaseModel):
-    """Sentences a second: of one core's processor time on a CPU, of wall time on a GPU."""
+    """Sentences per second: of one core's processor time on a CPU, of wall time on a GPU."""
 
     training: float
     inference: float
 
 
-class SpeedRow(BaseModel):
-    # A model's name; `dualcor-literal` is the paper's recipe taken literally.
+class ModelSpeed(BaseModel):
+    """The measurements of one model under one profile."""
+
     model: str
     profile: str
     precision: str
@@ -32,19 +33,22 @@ class SpeedRow(BaseModel):
 
 
 class SpeedRecord(BaseModel):
+    """The contents of `speed.json`."""
+
     format_version: int = FORMAT_VERSION
     dataset: str
     synthetic: bool
     texts: int
     hardware: dict[str, Any]
     versions: dict[str, str]
-    # Core-seconds of one float32 pass of BERT over the whole corpus, scaled up from the texts
-    # timed: the yardstick for a cell's cost. Measured with a `frozen` profile on a CPU.
+    # Core-seconds of one float32 pass of BERT over the corpus, extrapolated from a few batches.
+    # A cell's cost is compared with this. Measured only on a CPU, with a frozen encoder.
     plain_pass_core_seconds: float | None = None
-    rows: list[SpeedRow]
+    rows: list[ModelSpeed]
 
 
 def read_speed(path: Path) -> SpeedRecord:
+    """Read a `speed.json`. Raises InputError if it is damaged or in a newer format."""
     try:
         values = json.loads(path.read_bytes())
         refuse_newer_format(path, values["format_version"], FORMAT_VERSION)

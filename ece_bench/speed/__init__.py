@@ -1,4 +1,4 @@
-"""The speed benchmark: each neural model beside its bare encoder."""
+"""The speed benchmark, which times each neural model against its encoder alone."""
 
 from ece_bench.speed.benchmark import measure_speed
 

@@ -1,4 +1,4 @@
-"""Which models are timed, and the record of the run."""
+"""Choosing the models to time, and collecting their results."""
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -17,6 +17,7 @@ from ece_bench.helpers.paths import cache_dir
 from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.nn import NeuralAdapter
 from ece_bench.registry import load_model
+from ece_bench.report import paper
 from ece_bench.results import provenance
 from ece_bench.results.speed import SpeedRecord
 from ece_bench.runner.rows import select_rows
@@ -29,31 +30,34 @@ VARIANTS = (
     ),
     ExperimentRow(name="dualcor-literal", adapter="dualcor.reference:LiteralDualCor"),
 )
-# A small encoder is so much faster that it needs more texts for a steady figure.
+# A small encoder is much faster than BERT, so it needs more texts for a stable measurement.
 SMALL_ENCODER_FACTOR = 10
 
 
 def measure_speed(
     models: Sequence[str] | None = None,
     profiles: Sequence[str] = ("paper", "compact"),
-    dataset: str = "ece-ccks",
+    dataset: str = paper.DATASET,
     texts: int = 32,
     overrides: Mapping[str, Any] | None = None,
     device: str = "auto",
     progress: Progress = no_progress,
 ) -> SpeedRecord:
-    """Times `models` (default: Table 1's neural ones, and DualCor's variants) on each profile.
+    """Time the training and inference of `models` under each profile.
 
-    Each runs in a spawned process, so a script must call this under `if __name__ == "__main__"`.
+    The default is the neural models of the main experiment, and DualCor's variants. Each runs in
+    a spawned process, so a script must call this under `if __name__ == "__main__"`.
     """
     device = one_device(device)
     rows = _neural_rows(models)
     data = load_dataset(dataset)
-    recipes = [load_profile(name, overrides).for_language(data.language) for name in profiles]
-    # Only a fine-tuned encoder reads a prefix, so only there do the variants differ.
+    loaded_profiles = [
+        load_profile(name, overrides).for_language(data.language) for name in profiles
+    ]
+    # The variants differ only with a fine-tuned encoder, since no other reads the type prefix.
     jobs = [
         (profile, row)
-        for profile, row in product(recipes, rows)
+        for profile, row in product(loaded_profiles, rows)
         if models or profile.encoder.kind == "finetuned" or row not in VARIANTS
     ]
     measured = []
@@ -65,7 +69,9 @@ def measure_speed(
         measured.append(_in_new_process(time_model, row, context, train, count))
 
     plain_pass = None
-    frozen = next((profile for profile in recipes if profile.encoder.kind == "frozen"), None)
+    frozen = next(
+        (profile for profile in loaded_profiles if profile.encoder.kind == "frozen"), None
+    )
     if frozen and device == "cpu":
         corpus = [e.text[: data.max_characters] for e in (*data.train, *data.dev, *data.test)]
         plain_pass = _in_new_process(time_plain_pass, frozen, corpus)
@@ -81,12 +87,13 @@ def measure_speed(
 
 
 def _neural_rows(models: Sequence[str] | None) -> list[ExperimentRow]:
-    known = Experiment(name="speed", models=(*load_experiment("table1").models, *VARIANTS))
+    main = load_experiment(paper.MAIN.experiment)
+    known = Experiment(name="speed", models=(*main.models, *VARIANTS))
     rows = select_rows(known, models)
     neural = [row for row in rows if issubclass(load_model(row.adapter).cls, NeuralAdapter)]
     if models and (others := [str(row.name) for row in rows if row not in neural]):
         raise InputError(
-            f"{others[0]} has no encoder to be timed beside. Its cost is in each cell's run.json."
+            f"{others[0]} has no encoder to compare with. Each cell's run.json has its timings."
         )
     return neural
 

@@ -1,4 +1,4 @@
-"""Timing one model, in a process of its own so that its peak memory is its own."""
+"""Timing one model. The caller gives it a fresh process, so that peak memory is its alone."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -22,14 +22,15 @@ from ece_bench.nn.task import TrainingStatistics
 from ece_bench.nn.tokens import pretrained_tokenizer
 from ece_bench.nn.training import Updater
 from ece_bench.registry import load_model
-from ece_bench.results.speed import Rates, SpeedRow
+from ece_bench.results.speed import ModelSpeed, Rates
 from ece_bench.schema import Example
-from ece_bench.speed.bare import noting_passes, repeat_passes
+from ece_bench.speed.bare_encoder import record_passes, replay_passes
 
 
 def time_model(
     row: ExperimentRow, context: Context, train: Sequence[Example], texts: int
-) -> SpeedRow:
+) -> ModelSpeed:
+    """Time an untrained model and its bare encoder on about `texts` texts from `train`."""
     keep_freed_memory()
     torch.set_num_threads(1)
     torch.manual_seed(0)
@@ -38,23 +39,25 @@ def time_model(
     backbone = adapter.backbone
     by_example = [backbone.aligner.instances(example.text, example.pairs) for example in train]
     instances = [instance for windows in by_example for instance in windows]
-    owners = [e.text for e, windows in zip(train, by_example, strict=True) for _ in windows]
+    instance_texts = [e.text for e, windows in zip(train, by_example, strict=True) for _ in windows]
     network = adapter.new_network(TrainingStatistics.of(instances, *adapter.label_counts))
 
-    # Real batches of an epoch, spread evenly over the lengths, the longest first.
+    # Take real training batches, evenly spaced over the range of lengths, longest first.
     size, step = context.profile.training.batch_size, network.encoder.length_step
     order = training_order(list(map(len, instances)), size, step, np.random.default_rng(0))
-    order = _spread(sorted(order, key=lambda batch: -len(instances[batch[0]])), -(-texts // size))
-    batches = [[instances[number] for number in numbers] for numbers in order]
+    order = _evenly_spaced(
+        sorted(order, key=lambda batch: -len(instances[batch[0]])), -(-texts // size)
+    )
+    batches = [[instances[index] for index in indices] for indices in order]
     backbone.add_features([instance for batch in batches for instance in batch])
-    reader = Predictor(
-        list(dict.fromkeys(owners[n] for numbers in order for n in numbers)), backbone
+    predictor = Predictor(
+        list(dict.fromkeys(instance_texts[n] for indices in order for n in indices)), backbone
     )
 
     training, bare_training, peak = _time_training(network, batches, context)
-    inference, bare_inference = _time_inference(network, reader, context)
+    inference, bare_inference = _time_inference(network, predictor, context)
     frozen = backbone.frozen.parameters if backbone.frozen else 0
-    return SpeedRow(
+    return ModelSpeed(
         model=str(row.name),
         profile=context.profile.name,
         precision=backbone.precision,
@@ -67,13 +70,13 @@ def time_model(
 
 @torch.no_grad()
 def time_plain_pass(profile: Profile, texts: Sequence[str], batches: int = 8) -> float:
-    """Core-seconds of the pretrained encoder, as it comes, over all `texts` in sorted batches."""
+    """Estimate the core-seconds that the unmodified pretrained encoder takes on all `texts`."""
     torch.set_num_threads(1)
     pretrained = Pretrained(str(profile.encoder.name))
     model = pretrained.load_model().eval()
     tokenize = pretrained_tokenizer(pretrained.tokenizer, profile.encoder.unit)
     lengths = sorted(min(len(tokenize(text).ids) + 2, pretrained.positions) for text in texts)
-    timed = _spread(lengths, batches)
+    timed = _evenly_spaced(lengths, batches)
     model(torch.ones(16, timed[0], dtype=torch.long))
     seconds = sum(
         _seconds(partial(model, torch.ones(16, n, dtype=torch.long)), "cpu") for n in timed
@@ -84,53 +87,59 @@ def time_plain_pass(profile: Profile, texts: Sequence[str], batches: int = 8) ->
 def _time_training(
     network: Network, batches: Sequence[Sequence[Instance]], context: Context
 ) -> tuple[float, float, float]:
-    """The model's rate, the bare encoder's, and peak memory. The two take turns, batch by batch."""
+    """Return the model's rate, the bare encoder's rate, and the model's peak memory in MB."""
     updater, device = Updater(network, context), context.device
     network.train()
 
     def update(loss: Callable[[Batch], torch.Tensor], instances: Sequence[Instance]) -> float:
         step = network.encoder.length_step
-        # A rate of 0 does all the work, and leaves the same weights for the next turn.
+        # A learning rate of 0 does the full work of a step, but leaves the weights unchanged.
         return _seconds(lambda: updater.step(loss, Batch(instances, device, step), 0.0), device)
 
-    # A shape's first use compiles kernels: much of a small encoder's step, little of BERT's.
-    # Memory peaks on the longest batch, once the optimiser has its moments.
+    # Warm up. Kernels are compiled for each new shape, which matters only for a small encoder, so
+    # BERT gets two batches. Memory peaks on the longest batch, once the optimiser's state exists.
     is_bert = context.profile.encoder.kind == "finetuned"
     for instances in [batches[-1], batches[0]] if is_bert else batches:
         update(network.loss, instances)
-    # Read now, as the bare encoder may need more.
+    # Read the peak before the bare encoder runs, since that may use more memory.
     peak = peak_memory_mb() if device == "cpu" else torch.cuda.max_memory_allocated(device) / 2**20
     seconds = bare_seconds = 0.0
+    # Alternate the two, so that a change in the machine's load affects both alike.
     for instances in batches:
-        with noting_passes(network.encoder) as passes:
+        with record_passes(network.encoder) as passes:
             seconds += update(network.loss, instances)
-        bare_seconds += update(partial(repeat_passes, network.encoder, passes), instances)
+        bare_seconds += update(partial(replay_passes, network.encoder, passes), instances)
     count = sum(map(len, batches))
     return count / seconds, count / bare_seconds, peak
 
 
 @torch.no_grad()
-def _time_inference(network: Network, reader: Predictor, context: Context) -> tuple[float, float]:
-    # Untrained, the model would find nothing and skip its later stages; make it pursue one pair.
+def _time_inference(
+    network: Network, predictor: Predictor, context: Context
+) -> tuple[float, float]:
+    """Return the model's rate and the bare encoder's rate."""
+    # An untrained model finds nothing and skips its later stages, so force one pair per text.
     task = replace(network.task, floor=1e-12, most_pairs=1)
     for module in network.modules():
         if hasattr(module, "task"):
             module.task = task  # type: ignore[assignment]
     network.eval()
-    with autocast(reader.backbone.dtype, context.device):
+    with autocast(predictor.backbone.dtype, context.device):
         work = []
-        for _, batch in inference_batches(reader.instances, network, context.device):
-            with noting_passes(network.encoder) as passes:
+        for _, batch in inference_batches(predictor.instances, network, context.device):
+            with record_passes(network.encoder) as passes:
                 network.candidates(batch)
             work.append((passes, batch))
     thresholds = dict.fromkeys(network.thresholds, task.floor)
-    seconds = _seconds(lambda: reader.run([network])(thresholds), context.device)
-    with autocast(reader.backbone.dtype, context.device):
-        bare = _seconds(lambda: [repeat_passes(network.encoder, *w) for w in work], context.device)
-    return len(reader.instances) / seconds, len(reader.instances) / bare
+    seconds = _seconds(lambda: predictor.run([network])(thresholds), context.device)
+    with autocast(predictor.backbone.dtype, context.device):
+        bare = _seconds(lambda: [replay_passes(network.encoder, *w) for w in work], context.device)
+    return len(predictor.instances) / seconds, len(predictor.instances) / bare
 
 
 def _seconds(work: Callable[[], object], device: str) -> float:
+    """Time `work`: processor time on a CPU, and wall time on a GPU."""
+
     def now() -> float:
         if device == "cpu":
             return time.process_time()
@@ -142,7 +151,7 @@ def _seconds(work: Callable[[], object], device: str) -> float:
     return now() - started
 
 
-def _spread(items: list, count: int) -> list:
-    """The middle items of `count` equal stretches."""
+def _evenly_spaced(items: list, count: int) -> list:
+    """Split `items` into `count` equal parts, and return the middle item of each."""
     count = min(count, len(items))
-    return [items[(2 * stretch + 1) * len(items) // (2 * count)] for stretch in range(count)]
+    return [items[(2 * part + 1) * len(items) // (2 * count)] for part in range(count)]

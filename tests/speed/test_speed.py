@@ -2,7 +2,7 @@ import pytest
 
 from ece_bench.nn.encoders.finetuned import FinetunedEncoder
 from ece_bench.results.speed import read_speed
-from ece_bench.speed.bare import noting_passes, repeat_passes
+from ece_bench.speed.bare_encoder import record_passes, replay_passes
 from tests.neural import untrained
 
 
@@ -14,9 +14,9 @@ def test_the_bare_encoder_repeats_a_models_passes(model, count, small_bert):
     network.encoder.model.register_forward_hook(
         lambda _, __, out: shapes.append((out[0].shape, out[0].requires_grad))
     )
-    with noting_passes(network.encoder) as passes:
+    with record_passes(network.encoder) as passes:
         network.loss(batch)
-    repeat_passes(network.encoder, passes, batch)
+    replay_passes(network.encoder, passes, batch)
     assert len(passes) == count
     assert shapes[:count] == shapes[count:]
 

@@ -13,7 +13,7 @@ from ece_bench.report.tables.table import (
     column_groups,
     number,
 )
-from ece_bench.results.speed import SpeedRecord, SpeedRow
+from ece_bench.results.speed import ModelSpeed, SpeedRecord
 
 
 def speed_table(speed: SpeedRecord) -> Table:
@@ -64,7 +64,7 @@ def speed_table(speed: SpeedRecord) -> Table:
     )
 
 
-def _line(row: SpeedRow) -> list[Entry]:
+def _line(row: ModelSpeed) -> list[Entry]:
     line = [
         Entry(paper.model_label(row.model, row.model)),
         Entry(row.profile),

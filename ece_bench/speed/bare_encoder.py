@@ -1,4 +1,4 @@
-"""The limit for a model: its encoder passes, noted as it runs, then repeated on their own."""
+"""The baseline for a model's speed: its encoder passes, recorded and then replayed alone."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,31 +14,34 @@ from ece_bench.nn.encoders.bert_attention import stock_attention
 from ece_bench.nn.encoders.finetuned import FinetunedEncoder
 
 
-class Pass(NamedTuple):
-    rows: int
+class EncoderPass(NamedTuple):
+    """One forward pass of an encoder."""
+
+    batch_size: int
     with_gradient: bool
 
 
 @contextmanager
-def noting_passes(encoder: Encoder) -> Iterator[list[Pass]]:
-    passes: list[Pass] = []
+def record_passes(encoder: Encoder) -> Iterator[list[EncoderPass]]:
+    """Yield a list that collects the encoder's forward passes while the context is open."""
+    passes: list[EncoderPass] = []
 
-    def note(_: object, inputs: tuple[Embedded, ...]) -> None:
-        passes.append(Pass(len(inputs[0].mask), torch.is_grad_enabled()))
+    def record(_: object, inputs: tuple[Embedded, ...]) -> None:
+        passes.append(EncoderPass(len(inputs[0].mask), torch.is_grad_enabled()))
 
-    with encoder.register_forward_pre_hook(note):
+    with encoder.register_forward_pre_hook(record):
         yield passes
 
 
-def repeat_passes(encoder: Encoder, passes: Sequence[Pass], batch: Batch) -> Tensor:
-    """The sum of the outputs, to stand as a loss."""
+def replay_passes(encoder: Encoder, passes: Sequence[EncoderPass], batch: Batch) -> Tensor:
+    """Run `passes` on the texts of `batch`, and return the sum of the outputs as a dummy loss."""
     embedded = encoder.embed(batch)
     total = torch.zeros((), device=batch.device)
-    for rows, with_gradient in passes:
-        texts = embedded.select(torch.arange(rows, device=batch.device) % len(batch))
+    for batch_size, with_gradient in passes:
+        texts = embedded.select(torch.arange(batch_size, device=batch.device) % len(batch))
         with torch.set_grad_enabled(with_gradient):
             if isinstance(encoder, FinetunedEncoder):
-                # The Hugging Face model itself, with no mask, on as many tokens as are not padding.
+                # Call the Hugging Face model directly, with no mask, at the mean unpadded length.
                 length = len(encoder.prefix) + round(fmean(batch.lengths)) + 1
                 with stock_attention(encoder.model):
                     outputs = [encoder.model(texts.inputs[:, :length]).last_hidden_state]
