@@ -77,8 +77,8 @@ class Comparison:
             notes += [f"Common seeds: {self.differences['ece'].common_seeds}.", WILCOXON_NOTE]
         else:
             notes += [
-                "For a single run the bootstrap resamples texts alone: it speaks of those "
-                "predictions, not of how another seed would do.",
+                "For a single run the bootstrap resamples texts alone, so the result holds for "
+                "those predictions, and may not for another seed.",
                 f"Wilcoxon's test needs {stats.seeds_needed()} seeds of each system.",
             ]
         metadata = {"dataset": self.dataset, "split": self.split, "scorer": self.scorer}

@@ -147,7 +147,7 @@ def _cost(axes: Axes, analysis: Analysis, label: Labeller) -> None:
         for row in analysis.group.finished_rows
     }
     _plot_series(axes, analysis, label, points, linestyle="", markersize=7, clip_on=False)
-    axes.set(xlabel="Training, core-minutes a seed", ylabel="ECE F1 (%)", xlim=(0, None))
+    axes.set(xlabel="Training, core-minutes per seed", ylabel="ECE F1 (%)", xlim=(0, None))
 
 
 def _learning_curves(axes: Axes, analysis: Analysis, label: Labeller) -> None:

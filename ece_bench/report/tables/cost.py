@@ -36,7 +36,7 @@ def cost_table(group: Group) -> Table:
         PEAK_MEMORY,
     ]
     notes = [
-        "Times are means over seeds, and memory is the highest. Core-minutes are processor time, "
+        "Times are means over seeds, and memory is the maximum. Core-minutes are processor time, "
         "and leave out a GPU's time and filling the shared feature cache. Wall minutes leave out "
         "cells that were resumed.",
         hardware_note(record.hardware for row in group.finished_rows for record in row.records),

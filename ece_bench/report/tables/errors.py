@@ -60,7 +60,7 @@ def confusion_table(analysis: Analysis) -> Table:
             layout.SEEDS,
             Column("Gold type", is_text=True),
             Column("Predicted type", is_text=True),
-            Column("Times a seed"),
+            Column("Count per seed"),
         ],
         layout.model_sections(group.rows, lines),
         group.metadata("strict"),

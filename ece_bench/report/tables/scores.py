@@ -99,8 +99,8 @@ def scorer_table(group: Group) -> Table:
 
     note = (
         "Mean F1 of the same predictions. The released scorer counts some missed EAE arguments "
-        "more than once, so that even gold scores under 100 on EAE. It also matches pairs and "
-        "events one to one, in order, which can move ECE."
+        "more than once, so even perfect predictions score under 100 on EAE. It also matches pairs "
+        "and events one to one, in order, which can move ECE."
     )
     columns = column_groups(METRIC_LABELS, ("strict", "released", "change"))
     title = "F1 under the two scorers"
@@ -127,7 +127,7 @@ def _significance_notes(analysis: Analysis) -> list[str]:
     ]
     if too_few:
         names = "any row" if len(too_few) == len(analysis.others) else ", ".join(too_few)
-        notes.append(f"It needs {needed} seeds, so the lack of a mark says nothing for {names}.")
+        notes.append(f"The test needs {needed} common seeds, so it cannot mark {names}.")
     return notes
 
 

@@ -23,8 +23,8 @@ from ece_bench.report.tables.table import (
 METRIC_COLUMN = Column("Metric", is_text=True)
 DIFFERENCE_COLUMNS = [Column("F1 gap"), *column_groups(["95% interval"], ["low", "high"])]
 WILCOXON_NOTE = (
-    "Wilcoxon's signed-rank test is exact and two-sided, and pairs the common seeds. A p that "
-    f"says how many seeds it needs had too few to reach {stats.ALPHA}, and is no sign of a tie."
+    "Wilcoxon's signed-rank test is exact and two-sided, and pairs the common seeds. A p marked "
+    f"as needing more seeds had too few to reach {stats.ALPHA}, so it is not evidence of a tie."
 )
 
 
@@ -42,7 +42,7 @@ def significance_table(analysis: Analysis) -> Table:
         f"a p: the models of the paper's {paper.MAIN.label}, and all others.",
     ]
     if any(len(row.cells) == 1 for row in analysis.group.finished_rows):
-        notes.append("The bootstrap needs 2 seeds of both models to see their spread.")
+        notes.append("The bootstrap needs at least 2 seeds of each model.")
     return Table(
         f"{analysis.group.name}-significance",
         f"Significance against {reference.label}",

@@ -57,8 +57,8 @@ def speed_table(speed: SpeedRecord) -> Table:
         },
         [
             "The ratio is to the profile's bare encoder, making the same passes over the same "
-            "tokens. Rates are for one core, or one GPU. Inference pursues one pair a text.",
-            "A frozen encoder's features are cached beforehand, so its pass is in no rate.",
+            "tokens. Rates are for one core, or one GPU. Inference decodes one pair per text.",
+            "A frozen encoder's features are cached beforehand, so the rates exclude its pass.",
             hardware_note([speed.hardware]),
         ],
     )
