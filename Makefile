@@ -3,7 +3,7 @@ BIN := .venv/bin
 # `make demo CPU=1` takes PyTorch's CPU build, which spares Linux about 3 GB of CUDA libraries.
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: setup demo test digests
+.PHONY: setup demo test digests tables
 
 setup: .venv/.installed
 
@@ -30,3 +30,7 @@ test: setup
 # After editing code that models import: checks that no result has moved, then records the new code.
 digests: setup
 	$(BIN)/python -m tests.drift
+
+# After changing the reference results or the report code: remakes results/tables.
+tables: setup
+	$(BIN)/python -m tests.report.committed_tables

@@ -1,29 +1,36 @@
-"""results/tables and the README's table are what the committed runs give."""
+"""The committed tables, and the README's table, must match the reference results."""
 
 import re
-from pathlib import Path
 
 import matplotlib
 
-from ece_bench.report import build_report, paper, write_report
+from ece_bench.report import paper
 from ece_bench.report.groups import read_groups
 from ece_bench.report.model_row import F1
 from ece_bench.report.tables.layout import mean_and_deviation
+from tests.report.committed_tables import PAPER_TABLES, RESULTS, ROOT, TABLES, expected_files
 
-ROOT = Path(__file__).parents[2]
-RESULTS = ROOT / "results"
-REMAKE = "remake results/tables as docs/reports.md says"
+REMAKE = "run `make tables`"
 
 
-def test_committed_tables_and_figures_are_what_report_makes(tmp_path):
-    made = write_report(build_report(RESULTS), tmp_path, ["markdown", "latex"])
-    stored = {path.name: path.read_bytes() for path in (RESULTS / "tables").iterdir()}
-    assert set(stored) == {path.name for path in made}, REMAKE
-    differing = [path for path in made if path.read_bytes() != stored[path.name]]
+def test_committed_tables_and_figures_are_what_report_makes():
+    expected = expected_files()
+    assert {f"paper/{name}.md" for name in PAPER_TABLES} <= set(expected)
+    files = (path for path in TABLES.rglob("*") if path.is_file())
+    stored = {path.relative_to(TABLES).as_posix(): path.read_bytes() for path in files}
+    assert set(stored) == set(expected), REMAKE
+    differing = [name for name in expected if expected[name] != stored[name]]
     if f"matplotlib=={matplotlib.__version__}\n" not in (ROOT / "constraints.txt").read_text():
-        # Another version draws the same figure in other bytes.
-        differing = [path for path in differing if path.suffix in (".md", ".tex")]
-    assert not [path.name for path in differing], REMAKE
+        # Another matplotlib version writes different bytes for the same figure.
+        differing = [name for name in differing if not name.endswith(".svg")]
+    assert not differing, REMAKE
+
+
+def test_links_to_committed_tables_lead_to_files():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        text = page.read_text(encoding="utf-8")
+        for target in re.findall(r"\]\(([./]*results/tables[^)#]*)", text):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
 
 
 def test_the_readme_has_the_committed_scores():

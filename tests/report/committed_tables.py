@@ -1,0 +1,58 @@
+"""The files committed in `results/tables`. `make tables` runs this module to remake them."""
+
+import shutil
+from pathlib import Path
+
+from ece_bench.report import build_report
+from ece_bench.report.figures import plots
+from ece_bench.report.render.latex import to_latex
+from ece_bench.report.render.text import to_markdown
+
+ROOT = Path(__file__).parents[2]
+RESULTS = ROOT / "results"
+TABLES = RESULTS / "tables"
+
+PAPER_TABLES = (
+    "table1-compact-main",
+    "table1-compact-published",
+    "table1-compact-significance",
+    "table1-compact-subsets",
+    "table1-compact-published-subsets",
+    "ablation-compact-main",
+    "ablation-compact-published",
+    "ablation-compact-significance",
+    "ablation-compact-dev-main",
+    "ablation-compact-dev-published",
+    "speed",
+)
+README_FIGURE = "table1-compact-figure-intervals"
+
+
+def expected_files() -> dict[str, bytes]:
+    """Return what the reference results give for each file, by path inside `results/tables`."""
+    files = {}
+    for chapter in build_report(RESULTS):
+        for table in chapter.tables:
+            if table.name in PAPER_TABLES:
+                files[f"paper/{table.name}.md"] = to_markdown(table).encode()
+                files[f"paper/latex/{table.name}.tex"] = to_latex(table).encode()
+        if chapter.analysis:
+            main = chapter.tables[0]
+            files[f"leaderboard/{main.name}.md"] = to_markdown(main).encode()
+        for plot in plots(chapter.analysis):
+            if plot.name == README_FIGURE:
+                files[f"leaderboard/{plot.name}.svg"] = plot.render("svg")
+    return files
+
+
+def remake() -> None:
+    """Replace everything in `results/tables` with the expected files."""
+    files = expected_files()
+    shutil.rmtree(TABLES, ignore_errors=True)
+    for name, content in files.items():
+        (TABLES / name).parent.mkdir(parents=True, exist_ok=True)
+        (TABLES / name).write_bytes(content)
+
+
+if __name__ == "__main__":
+    remake()
