@@ -51,7 +51,7 @@ def test_holm_equals_its_definition(p):
 
 
 def simulate(random, gap, seeds, texts):
-    """Two systems on one sample of texts. Texts differ in difficulty, and seeds in luck."""
+    """Simulate two systems on the same texts, with random effects of both text and seed."""
     difficulty = random.normal(0, 0.15, texts)
     return [
         {s: draw_counts(random, skill + difficulty + random.normal(0, 0.03)) for s in range(seeds)}

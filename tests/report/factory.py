@@ -1,4 +1,4 @@
-"""Made-up cells, for testing reports without training."""
+"""Synthetic cells, for testing reports without training."""
 
 import json
 import zlib
@@ -16,7 +16,7 @@ ENGLISH = {"供给减少": "Supply decrease", "市场价格提升": "Price rise"
 
 
 def draw_counts(random, chance):
-    """[texts, metrics, (tp, fp, fn)]: a text has 3 gold items, each found with its `chance`."""
+    """Draw [texts, metrics, (tp, fp, fn)]. A text has 3 gold items, each found with `chance`."""
     hits = random.binomial(3, np.clip(chance, 0, 1)[:, None], size=(len(chance), 3))
     return np.stack([hits, random.binomial(3 - hits, 0.7), 3 - hits], axis=-1)
 
@@ -34,7 +34,7 @@ def write_cell(
     scorers=("strict", "released"),
     **changes,
 ):
-    """Writes one cell and returns its folder. `changes` go into sections of run.json."""
+    """Write one cell and return its folder. `changes` are merged into sections of run.json."""
     scores, files = {}, {}
     for split in splits:
         random = np.random.RandomState(zlib.crc32(f"{model} {seed} {split}".encode()))
@@ -90,5 +90,6 @@ def write_cell(
 
 
 def write_row(out, model, seeds, skill=0.5, **options):
+    """Write a cell for each seed. `seeds` is a count or a list."""
     seeds = range(seeds) if isinstance(seeds, int) else seeds
     return [write_cell(out, model, seed, skill, **options) for seed in seeds]

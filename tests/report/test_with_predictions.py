@@ -41,7 +41,7 @@ def data(tmp_path):
 
 @pytest.fixture
 def cell(tmp_path, data):
-    """Finds the pair of every other text."""
+    """A cell that predicts the gold pair for every second text, and nothing for the rest."""
     dataset = load_dataset(data)
     predicted = [e.pairs if int(e.id) % 2 else () for e in dataset.test]
     scores, counts = score_split(dataset, "test", predicted)
