@@ -42,6 +42,7 @@ _BLUE, _ORANGE, _GREY = "#0072b2", "#d55e00", "#999999"
 _MARKERS = "osD^v<>"
 _LONGEST_LABEL = 60
 
+# Returns the name to draw for a row.
 Labeller = Callable[[ModelRow], str]
 
 
@@ -107,9 +108,8 @@ def plots(analysis: Analysis | None) -> list[Plot]:
 
 def _intervals(axes: Axes, analysis: Analysis, label: Labeller) -> None:
     legend = {}
-    for y, row in zip(
-        _label_y_axis(axes, analysis, label), analysis.group.finished_rows, strict=True
-    ):
+    positions = _label_y_axis(axes, analysis, label)
+    for y, row in zip(positions, analysis.group.finished_rows, strict=True):
         bootstrap = analysis.bootstrap[row.name]
         colour = _BLUE if row.in_paper else _ORANGE
         low, high = stats.interval(bootstrap.resampled)[:, ECE]
