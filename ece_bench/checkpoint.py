@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ece_bench.adapter import Adapter, Context, Persistent
+from ece_bench.config.overrides import dotted_items, with_overrides
 from ece_bench.config.profile import Profile
 from ece_bench.errors import InputError, refuse_newer_format
 from ece_bench.helpers.atomic import replacing_folder
+from ece_bench.helpers.redaction import MASK
 from ece_bench.registry import ModelEntry, declared_version, load_model, model_names
 from ece_bench.results.migrations import upgrade_format_1_profile
 from ece_bench.schema import Labels, Language
@@ -38,6 +40,8 @@ class Manifest(Settings):
     seed: int
     # The SHA-256 of each of the adapter's files, and of this manifest's other fields.
     files: dict[str, str]
+    # Their sizes, which show a truncated file without reading it. Format 1 has none.
+    sizes: dict[str, int] = {}  # noqa: RUF012 (pydantic copies defaults)
     checksum: str = ""
 
     def context(self, device: str = "cpu") -> Context:
@@ -74,6 +78,7 @@ def save_checkpoint(
             language=context.language,
             seed=context.seed,
             files={name: _sha256(new / name) for name in _files_in(new)},
+            sizes={name: (new / name).stat().st_size for name in _files_in(new)},
         ).model_dump(mode="json")
         fields["checksum"] = _checksum(fields)
         content = json.dumps(fields, ensure_ascii=False, indent=1)
@@ -100,16 +105,24 @@ def files_to_keep(folder: Path) -> list[str]:
 
 
 def load_checkpoint(
-    folder: str | Path, device: str = "cpu", adapter: str | type | None = None
+    folder: str | Path,
+    device: str = "cpu",
+    adapter: str | type | None = None,
+    settings: dict[str, Any] | None = None,
 ) -> Adapter:
     """Load the model saved in a checkpoint or cell folder.
 
     A checkpoint is data: unless its model is registered, `adapter` must name the code to run.
+    `settings` replace the stored ones, which hold no secret.
     """
     folder = _locate(Path(folder))
     manifest = read_manifest(folder)
     entry = _entry_for(manifest, adapter, folder)
-    model = entry.build(entry.complete_stored(manifest.settings), manifest.context(device))
+    values = with_overrides(entry.complete_stored(manifest.settings), settings or {})
+    for key, value in dotted_items(values):
+        if MASK in str(value):
+            raise InputError(f"{folder}: {key} is secret, and was not stored. Pass --set {key}=...")
+    model = entry.build(values, manifest.context(device))
     restore_checkpoint(model, folder)
     return model
 
@@ -124,6 +137,13 @@ def restore_checkpoint(model: Adapter, folder: Path) -> None:
     if not isinstance(model, Persistent):
         raise InputError(f"Model {type(model).__name__!r} has no save and load.")
     model.load(folder)
+
+
+def check_sizes(folder: Path) -> None:
+    """Raise if a file of the checkpoint in `folder` is missing or truncated."""
+    for name, size in read_manifest(folder).sizes.items():
+        if not (folder / name).is_file() or (folder / name).stat().st_size != size:
+            raise InputError(f"{folder / name}: missing or truncated")
 
 
 def read_manifest(folder: str | Path) -> Manifest:

@@ -1,15 +1,13 @@
 """Finding a model's adapter by its name, and importing only that one."""
 
 import hashlib
-import importlib
 import inspect
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from importlib.machinery import SourceFileLoader
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
@@ -18,11 +16,10 @@ from typing import Any
 from ece_bench.adapter import Adapter, Context
 from ece_bench.errors import InputError, unknown_name
 from ece_bench.helpers.redaction import MASK, masked
+from ece_bench.model_import import ImportedModel, base_search_path, import_model
 from ece_bench.settings import Settings
 
 ENTRY_POINT_GROUP = "ece_bench.models"
-# The folders that were put on `sys.path` so that users' models can import their neighbours.
-_model_folders: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -35,14 +32,19 @@ class ModelEntry:
     identity: str
     version: str
     cls: type
-    # The module that was named, and the folder that was put on `sys.path` for it.
+    # The module that was named, and the `sys.path` on which it finds what it imports.
     module: ModuleType
-    folder: Path | None = None
+    search_path: tuple[str, ...]
 
     @property
     def file(self) -> Path:
         """The file of `module`."""
         return Path(str(self.module.__file__))
+
+    @property
+    def is_file(self) -> bool:
+        """Whether the model was named as `file.py:Class`."""
+        return self.identity.partition(":")[0].endswith(".py")
 
     @property
     def package(self) -> str:
@@ -60,7 +62,12 @@ class ModelEntry:
 
     def settings_to_store(self, values: dict[str, Any]) -> dict[str, Any]:
         """Return all the model's settings, defaults included, with secrets masked."""
-        return masked(self.configure(values).model_dump(mode="json"))
+        config = self.configure(values)
+        stored = config.model_dump(mode="json")
+        # The order of a set of strings changes between processes.
+        for key in (key for key in stored if isinstance(getattr(config, key, None), Set)):
+            stored[key].sort(key=str)
+        return masked(stored)
 
     def complete_stored(self, values: dict[str, Any]) -> dict[str, Any]:
         """Make stored settings usable: a setting that was added since takes its former value,
@@ -90,33 +97,25 @@ def load_model(spec: str | type) -> ModelEntry:
     """Import the model that `spec` names: a registered name, `module:Class`, `file.py:Class` or
     an adapter class."""
     if isinstance(spec, type):
-        return _unregistered(spec, sys.modules[spec.__module__], spec.__module__, spec.__name__)
+        found = ImportedModel(sys.modules[spec.__module__], tuple(base_search_path()))
+        return _unregistered(spec, found, spec.__module__, spec.__name__)
     source, colon, class_name = spec.rpartition(":")
     if spec.endswith(".py") or (colon and not (source and class_name.isidentifier())):
         raise InputError(f"Model {spec!r} is not of the form file.py:Class or module:Class.")
     if not colon:
         return _registered(spec)
-    if source.endswith(".py"):
-        path = Path(source).expanduser()
-        if not path.is_file():
-            raise InputError(f"Model {spec!r}: there is no file {source}.")
-        code = path.read_bytes()
-        digest = hashlib.sha256(code).hexdigest()
+    if not source.endswith(".py"):
         with _importing(spec):
-            module = _import_file(path.resolve(), code, digest)
-        entry = _unregistered(_class_in(module, class_name), module, path.name, class_name)
-        return replace(entry, version=digest, folder=path.resolve().parent)
-    _search_last(Path.cwd())
+            found = import_model(source)
+        return _unregistered(_class_in(found.module, class_name), found, source, class_name)
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise InputError(f"Model {spec!r}: there is no file {source}.")
+    version = hashlib.sha256(path.read_bytes()).hexdigest()
     with _importing(spec):
-        module = importlib.import_module(source)
-    entry = _unregistered(_class_in(module, class_name), module, source, class_name)
-    return replace(entry, folder=Path.cwd())
-
-
-def search_path(folder: Path | None = None) -> list[str]:
-    """Return `sys.path` for one model: with its own `folder` last, and no other model's."""
-    own = [str(folder)] if folder else []
-    return [path for path in sys.path if path not in _model_folders] + own
+        found = import_model(path.resolve())
+    entry = _unregistered(_class_in(found.module, class_name), found, path.name, class_name)
+    return replace(entry, version=version)
 
 
 def declared_version(cls: type) -> str:
@@ -135,17 +134,18 @@ def _registered(name: str) -> ModelEntry:
     with _importing(name):
         cls = point.load()
     _check_interface(cls, name)
-    return ModelEntry(name, name, declared_version(cls), cls, sys.modules[point.module])
+    module, search_path = sys.modules[point.module], tuple(base_search_path())
+    return ModelEntry(name, name, declared_version(cls), cls, module, search_path)
 
 
-def _unregistered(cls: type, module: ModuleType, source: str, class_name: str) -> ModelEntry:
+def _unregistered(cls: type, found: ImportedModel, source: str, class_name: str) -> ModelEntry:
     identity = f"{source}:{class_name}"
     _check_interface(cls, identity)
     name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", class_name).lower().strip("-")
     # A user's `Linear` must not pass for the benchmark's in a table.
     if name in model_names():
         name = f"custom-{name}"
-    return ModelEntry(name, identity, declared_version(cls), cls, module)
+    return ModelEntry(name, identity, declared_version(cls), cls, *found)
 
 
 @contextmanager
@@ -158,32 +158,6 @@ def _importing(spec: str) -> Iterator[None]:
         place = f" ({modules[-1].filename}, line {modules[-1].lineno})" if modules else ""
         cause = f"{type(error).__name__}: {error}{place}"
         raise InputError(f"Model {spec!r} failed to import: {cause}") from error
-
-
-def _search_last(folder: Path) -> None:
-    """Let a user's model import its neighbours, without their shadowing installed packages."""
-    if str(folder) in search_path():
-        return
-    # Ahead of other models' folders, which may hold modules of the same names.
-    others = [path for path in sys.path if path in _model_folders and path != str(folder)]
-    sys.path[:] = search_path(folder) + others
-    _model_folders.add(str(folder))
-
-
-def _import_file(path: Path, code: bytes, digest: str) -> ModuleType:
-    name = f"{path.stem.replace('.', '_')}_{digest[:12]}"
-    if getattr(sys.modules.get(name), "__file__", None) == str(path):
-        return sys.modules[name]
-    _search_last(path.parent)
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    try:
-        # The bytes that were hashed are the ones that run; cached bytecode can be stale.
-        exec(SourceFileLoader(name, str(path)).source_to_code(code, str(path)), vars(module))
-    except BaseException:
-        del sys.modules[name]
-        raise
-    return module
 
 
 def _class_in(module: ModuleType, class_name: str) -> type:

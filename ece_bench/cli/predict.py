@@ -31,11 +31,16 @@ def command(
         str | None,
         Option(metavar="SPEC", help="The code of a checkpoint whose model is not registered."),
     ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Give the model a setting, such as an API key."),
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print a native JSON record a text.")] = False,
     as_csv: Annotated[bool, Option("--csv", help="Print a CSV edge list, a row a pair.")] = False,
     device: Annotated[str, Option(help="cpu, cuda, or a GPU such as cuda:1.")] = "cpu",
 ) -> None:
     """Extract causal pairs from raw text."""
+    from ece_bench.config.overrides import parse_assignments
     from ece_bench.data import to_record
     from ece_bench.extraction import Extractor
     from ece_bench.extraction.output import format_result, write_edges
@@ -45,7 +50,9 @@ def command(
     texts = _texts(file, text)
     keep_freed_memory()
     keep_few_kernels()
-    extractor = Extractor.load(model, device=device, adapter=adapter)
+    extractor = Extractor.load(
+        model, device=device, adapter=adapter, settings=parse_assignments(assignments)
+    )
     if (as_json or as_csv) and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     with progress_bar() as progress, _print_above_bar():

@@ -38,7 +38,8 @@ def parse_yaml(text: str, source: str) -> Any:
             if next(islice(_nodes(root), MAX_VALUES, None), None):
                 raise ValueError(f"expands to more than {MAX_VALUES:,} values")
             return yaml.constructor.construct_document(root)
-    except (YAMLError, ValueError, TypeError, OverflowError) as error:
+    # ruamel.yaml raises the built-in errors too, as for `!!bool maybe`.
+    except (YAMLError, ValueError, TypeError, OverflowError, LookupError, AssertionError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{source}, line {mark.line + 1}" if mark else source
         raise InputError(f"{place}: {_cause(error)}") from None

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from ece_bench.adapter import Adapter
 from ece_bench.checkpoint import load_checkpoint, read_manifest
@@ -36,17 +36,22 @@ class Extractor:
 
     @classmethod
     def load(
-        cls, model: str | Path | None = None, *, device: str = "cpu", adapter: str | None = None
+        cls,
+        model: str | Path | None = None,
+        *,
+        device: str = "cpu",
+        adapter: str | None = None,
+        settings: dict[str, Any] | None = None,
     ) -> Self:
         """Load a checkpoint or cell folder; by default, the shipped PairFirst.
 
         `adapter` names the code of a model that is not registered, as `file.py:Class`.
+        `settings` replace the stored ones, which hold no secret such as an API key.
         """
         folder = DEFAULT_MODEL if model is None else model
         manifest = read_manifest(folder)
-        return cls(
-            load_checkpoint(folder, one_device(device), adapter), manifest.labels, manifest.language
-        )
+        loaded = load_checkpoint(folder, one_device(device), adapter, settings)
+        return cls(loaded, manifest.labels, manifest.language)
 
     def extract(self, text: str) -> list[CausalPair]:
         """Return the pairs of one text, the most confident first."""

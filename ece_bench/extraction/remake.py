@@ -22,9 +22,9 @@ from ece_bench.data.dataset import Dataset
 from ece_bench.extraction.extractor import Extractor
 from ece_bench.extraction.negatives import held_out_statements, with_negatives
 from ece_bench.helpers.console import errors_as_messages, progress_bar
+from ece_bench.helpers.environment import cache_dir
 from ece_bench.helpers.hardware import one_device
 from ece_bench.helpers.memory import keep_freed_memory
-from ece_bench.helpers.paths import cache_dir
 from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.metrics import count_texts, summarise
 from ece_bench.registry import load_model

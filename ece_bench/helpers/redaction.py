@@ -1,8 +1,6 @@
-"""Keeping secret settings, such as API keys, out of files, logs and tables.
+"""Keeping secret settings, such as API keys, out of files, logs and tables."""
 
-A setting is secret if it is a pydantic `SecretStr`, or if its name says so.
-"""
-
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -11,41 +9,54 @@ from pydantic import SecretStr
 
 # What pydantic writes for a SecretStr.
 MASK = "**********"
-# Not `mask_token` and the like, which are ordinary settings of a model.
 _SECRET_NAME = re.compile(
-    r"(api|access|private|secret|subscription|openai|anthropic)[-_]?keys?$"
-    r"|(^|(api|access|auth|bearer|hf|hub|huggingface|session)[-_]?)token$"
-    r"|(secret|password|passwd|authorization|credentials)$",
+    r"((api|access|private|secret)[-_]?keys?|(api|access|auth|bearer|hf)[-_]?token"
+    r"|secret|password|passwd|authorization|credentials|cookie)$",
     re.IGNORECASE,
 )
-_PASSWORD_IN_URL = re.compile(r"(://[^/:@\s]*:)([^/@\s]+)(?=@)")
+# `azure_key` is a secret and `mask_token` is not, so under such a name the value decides.
+_DOUBTFUL_NAME = re.compile(r"(key|token)s?$", re.IGNORECASE)
+_LOOKS_RANDOM = re.compile(r"(?=.*\d|.*[a-z].*[A-Z])[\w.+/=:-]{16,}", re.ASCII)
+_SECRET_IN_URL = re.compile(
+    r"(://[^/:@\s]*:(?=[^/@\s]+@)|[?&][\w-]*(?:key|token|secret|password)=)([^/@&\s]+)",
+    re.IGNORECASE,
+)
 # A shorter secret would also match ordinary words and numbers in a log.
 _SHORTEST_REDACTED = 4
 
 
 def masked(value: Any, name: str = "") -> Any:
     """Return nested settings with MASK in place of each secret, whether it is set or not."""
+    if _SECRET_NAME.search(name) and not isinstance(value, bool):
+        return MASK
     if isinstance(value, dict):
         return {key: masked(item, str(key)) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [masked(item, name) for item in value]
-    if isinstance(value, str | None) and _SECRET_NAME.search(name):
-        return MASK
-    return _PASSWORD_IN_URL.sub(rf"\1{MASK}", value) if isinstance(value, str) else value
+    if _may_be_secret(value, name):
+        # It may also be an ordinary setting, so a digest keeps its values apart.
+        return MASK + hashlib.sha256(value.encode()).hexdigest()[:8]
+    return _SECRET_IN_URL.sub(rf"\1{MASK}", value) if isinstance(value, str) else value
 
 
 def secrets_in(value: Any, name: str = "") -> Iterator[str]:
     """Yield the strings that `masked` hides."""
+    is_secret = bool(_SECRET_NAME.search(name))
     if isinstance(value, dict):
-        yield from (found for key, item in value.items() for found in secrets_in(item, str(key)))
+        for key, item in value.items():
+            yield from secrets_in(item, name if is_secret else str(key))
     elif isinstance(value, list | tuple):
-        yield from (found for item in value for found in secrets_in(item, name))
+        for item in value:
+            yield from secrets_in(item, name)
     elif isinstance(value, SecretStr):
-        yield value.get_secret_value()
-    elif isinstance(value, str) and _SECRET_NAME.search(name):
-        yield value
-    elif value is not None:
-        yield from (match[2] for match in _PASSWORD_IN_URL.finditer(str(value)))
+        yield from secrets_in(value.get_secret_value(), "secret")
+    elif value is None or isinstance(value, bool):
+        return
+    elif is_secret or _may_be_secret(value, name):
+        # "Bearer KEY" may be printed without its first word.
+        yield from {str(value), str(value).rpartition(" ")[2]} - {""}
+    else:
+        yield from (match[2] for match in _SECRET_IN_URL.finditer(str(value)))
 
 
 def redact(text: str, secrets: Iterable[str]) -> str:
@@ -54,3 +65,8 @@ def redact(text: str, secrets: Iterable[str]) -> str:
         if len(secret) >= _SHORTEST_REDACTED:
             text = text.replace(secret, MASK)
     return text
+
+
+def _may_be_secret(value: Any, name: str) -> bool:
+    is_doubtful = isinstance(value, str) and _DOUBTFUL_NAME.search(name)
+    return bool(is_doubtful and _LOOKS_RANDOM.fullmatch(value))

@@ -9,8 +9,8 @@ import numpy as np
 from ece_bench import stats
 from ece_bench.data import DATASETS, load_dataset, read_predictions
 from ece_bench.errors import InputError, unknown_name
-from ece_bench.metrics import METRICS, align, count_texts, load_gold
-from ece_bench.report import paper
+from ece_bench.metrics import METRICS, align, count_texts
+from ece_bench.metrics.gold import Gold
 from ece_bench.report.counts import read_counts
 from ece_bench.report.groups import Group, dataset_label, read_groups
 from ece_bench.report.model_row import ECE
@@ -129,7 +129,8 @@ def compare(
         checksums.add(load_dataset(dataset).checksum)
     if len(checksums) > 1:
         raise InputError(f"{a} and {b} cannot be compared: the checksums of their data differ.")
-    gold = load_gold(dataset, split, gold_file, scorer) if has_file or gold_file else ()
+    loaded = Gold.load(dataset, split, gold_file, scorer) if has_file or gold_file else None
+    gold = loaded.examples if loaded else ()
 
     systems = [
         _stored_counts(path, stored[path], scorer, gold)
@@ -140,7 +141,7 @@ def compare(
     ]
     bootstrap = stats.multi_bootstrap(systems)
     first, second = map(_system, paths, map(stored.get, paths), bootstrap)
-    gold_name = dataset_label(str(gold_file or dataset or paper.DATASET), dataset == "sample")
+    gold_name = dataset_label(loaded.name, loaded.synthetic) if loaded else ""
     return Comparison(
         first,
         second,

@@ -19,7 +19,7 @@ from ece_bench.data.dataset import Dataset
 from ece_bench.errors import InputError
 from ece_bench.registry import ModelEntry
 from ece_bench.results.record import CellConfig, DataRecord, RunRecord
-from ece_bench.results.sources import edited_files, source_digests
+from ece_bench.results.sources import edited_sources, may_run_other_files, source_digests
 
 
 def cell_config(entry: ModelEntry, settings: Any, profile: Profile, seed: int) -> CellConfig:
@@ -58,13 +58,15 @@ def differences(
     stored = record.config
     if stored.adapter != config.adapter:
         return _changes({"adapter": stored.adapter}, {"adapter": config.adapter})
-    # Re-validate, so that a new default does not invalidate stored runs.
+    if record.format_version == 1 and entry.is_file and may_run_other_files(entry):
+        return ["release 0.1.0 did not record the other files that this model runs"]
+    # Fill in the settings added since, so that a new default does not invalidate stored runs.
     with suppress(InputError):
-        settings = entry.settings_to_store(entry.complete_stored(stored.settings))
-        stored = stored.model_copy(update={"settings": _without_paths(settings)})
+        completed = entry.settings_to_store(entry.complete_stored(stored.settings))
+        stored = stored.model_copy(update={"settings": _without_paths(completed) | stored.settings})
     return [
         *_config_differences(stored, config),
-        *(f"{file} has changed" for file in edited_files(record.dynamic_sources, entry)),
+        *(f"{file} has changed" for file in edited_sources(record.dynamic_sources, entry)),
         *(data_differences(record.data, data) if data else []),
     ]
 

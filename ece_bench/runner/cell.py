@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
+from ece_bench.checkpoint import CHECKPOINT_FOLDER, check_sizes
 from ece_bench.config.profile import Profile
+from ece_bench.errors import InputError
 from ece_bench.helpers.redaction import secrets_in
 from ece_bench.registry import load_model
 from ece_bench.results.identity import differences
@@ -93,6 +95,11 @@ def cell_status(cell: Cell) -> Status:
             return Status("out of date", "; ".join(changes))
         stored.check_files()
     except DamagedCell as error:
+        return Status("pending", str(error))
+    try:
+        if (cell.path / CHECKPOINT_FOLDER).is_dir():
+            check_sizes(cell.path / CHECKPOINT_FOLDER)
+    except InputError as error:
         return Status("pending", str(error))
     if "test" not in stored.record.scores and not cell.dev_only:
         return Status("pending", "scored on dev only")

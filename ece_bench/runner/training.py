@@ -6,11 +6,11 @@ import time
 from ece_bench.adapter import Adapter, Context, FitSummary, Persistent, seed_global_generators
 from ece_bench.checkpoint import CHECKPOINT_FOLDER, restore_checkpoint, save_checkpoint
 from ece_bench.data import Dataset, load_dataset
-from ece_bench.errors import InputError, TrainingError
+from ece_bench.errors import TrainingError
 from ece_bench.helpers import hardware
 from ece_bench.helpers.atomic import replacing
 from ece_bench.helpers.console import log
-from ece_bench.helpers.paths import cache_dir
+from ece_bench.helpers.environment import cache_dir
 from ece_bench.helpers.progress import Progress
 from ece_bench.metrics.validation import scorable_predictions
 from ece_bench.registry import ModelEntry, load_model
@@ -30,7 +30,7 @@ from ece_bench.runner.scoring import prediction_lines, score_split
 from ece_bench.runner.store import publishing, write_gzip
 
 # Our files in a cell's work folder, hidden from those that the model keeps there.
-IMPORTS_FILE, SUMMARY_FILE = ".imports.json", ".summary.json"
+IMPORTS_FILE, SUMMARY_FILE = ".imports.jsonl", ".summary.json"
 
 
 def train_cell(
@@ -41,12 +41,16 @@ def train_cell(
     dataset, entry = load_dataset(cell.dataset), load_model(cell.adapter)
     config, data = cell_config(entry, cell.settings, cell.profile, seed), data_record(dataset)
     if (config, data) != (cell.config, cell.data):
-        raise TrainingError("The model or the data changed after this run began. Run it again.")
+        raise TrainingError(
+            "The model or the data changed after this run began, or after this Python process "
+            "imported it. Run it again, in a new process."
+        )
     work_dir = cell.work_dir.absolute()
-    if not imports.resume(work_dir / IMPORTS_FILE, entry, config.sources):
+    if not imports.can_resume(work_dir / IMPORTS_FILE, entry):
         log("The model's code has changed since the last attempt, so training starts again.")
         shutil.rmtree(work_dir)
     work_dir.mkdir(exist_ok=True)
+    imports.start(work_dir / IMPORTS_FILE, entry)
 
     context = Context(
         dataset.labels,
@@ -59,7 +63,8 @@ def train_cell(
         progress,
     )
     seed_global_generators(seed)
-    adapter, fit_seconds = _restored(cell, entry, context) or _fitted(cell, entry, context, dataset)
+    restored = _restored(cell, entry, context)
+    adapter, fit = restored or _fitted(cell, entry, context, dataset)
 
     before, predicted = _core_seconds(adapter), {}
     for split in ("dev",) if cell.dev_only else ("dev", "test"):
@@ -67,7 +72,8 @@ def train_cell(
         examples = dataset.as_read(split, first_segment=cell.profile.first_segment)
         texts = [example.unlabelled() for example in examples]
         predicted[split] = scorable_predictions(adapter.predict, texts, dataset.labels)
-    predict_seconds, summary = _core_seconds(adapter) - before, _summary(adapter)
+    predict_seconds = _core_seconds(adapter) - before
+    summary = fit if restored else _summary(adapter)
 
     results = {split: score_split(dataset, split, pairs) for split, pairs in predicted.items()}
     record = RunRecord(
@@ -76,13 +82,13 @@ def train_cell(
         model=cell.model,
         seed=seed,
         config=config,
-        dynamic_sources=imports.dynamic_sources(),
+        dynamic_sources=imports.dynamic_sources(config.sources),
         data=data,
         versions=code_versions,
         hardware=hardware.describe(device, threads),
         training=summary,
         timings=Timings(
-            fit_core_seconds=round(fit_seconds, 3),
+            fit_core_seconds=round(fit.resumed_core_seconds, 3),
             predict_core_seconds=round(max(0, predict_seconds), 3),
             cache_core_seconds=round(summary.cache_core_seconds, 3),
             wall_seconds=round(time.monotonic() - started, 3),
@@ -105,8 +111,11 @@ def train_cell(
 
 def _fitted(
     cell: Cell, entry: ModelEntry, context: Context, dataset: Dataset
-) -> tuple[Adapter, float]:
-    """Train the model and save it at once, so that a later failure does not cost the training."""
+) -> tuple[Adapter, FitSummary]:
+    """Train the model and save it at once, so that a later failure does not cost the training.
+
+    The summary is as a later attempt would see it: `resumed_core_seconds` covers all of `fit`.
+    """
     first_segment = cell.profile.first_segment
     train, dev = (dataset.as_read(split, first_segment=first_segment) for split in ("train", "dev"))
     context.progress("training", 0, 0)
@@ -115,32 +124,31 @@ def _fitted(
     adapter.fit(train, dev)
     summary = _summary(adapter)
     seconds = max(0, _core_seconds(adapter) - before) + summary.resumed_core_seconds
+    summary = summary.model_copy(update={"resumed_core_seconds": seconds})
     if isinstance(adapter, Persistent):
         try:
-            resumed = {"resumed_core_seconds": seconds, "cache_core_seconds": 0.0}
             with replacing(cell.work_dir / SUMMARY_FILE) as file:
-                file.write_text(summary.model_copy(update=resumed).model_dump_json(), "utf-8")
+                file.write_text(summary.model_dump_json(), encoding="utf-8")
             save_checkpoint(entry, cell.settings, context, adapter, cell.trained_model)
         except Exception as error:  # Whatever a model's `save` raises must not cost its scores.
             log(f"Warning: no checkpoint, as save failed with {type(error).__name__}: {error}")
-    return adapter, seconds
+    return adapter, summary
 
 
-def _restored(cell: Cell, entry: ModelEntry, context: Context) -> tuple[Adapter, float] | None:
-    """The model that an earlier attempt trained, and the core-seconds that this took."""
+def _restored(cell: Cell, entry: ModelEntry, context: Context) -> tuple[Adapter, FitSummary] | None:
+    """The model that an earlier attempt trained, and its summary."""
     if not cell.trained_model.is_dir():
         return None
     try:
         summary = FitSummary.model_validate_json((cell.work_dir / SUMMARY_FILE).read_bytes())
         adapter = entry.build(cell.settings, context)
         restore_checkpoint(adapter, cell.trained_model)
-    except (InputError, ValueError, OSError) as error:
+    except Exception as error:  # Whatever a model's `load` raises, `fit` can still be run.
         log(f"Training again, as the model of the last attempt does not load: {error}")
         shutil.rmtree(cell.trained_model)
         return None
     log("Using the model that the last attempt trained.")
-    vars(adapter)["summary"] = summary
-    return adapter, summary.resumed_core_seconds
+    return adapter, summary
 
 
 def _summary(adapter: Adapter) -> FitSummary:

@@ -12,12 +12,11 @@ from ece_bench.config.loading import load_experiment, load_profile
 from ece_bench.data import load_dataset
 from ece_bench.errors import InputError
 from ece_bench.helpers import hardware
+from ece_bench.helpers.environment import cache_dir
 from ece_bench.helpers.hardware import one_device
-from ece_bench.helpers.paths import cache_dir
 from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.nn import NeuralAdapter
 from ece_bench.registry import load_model
-from ece_bench.report import paper
 from ece_bench.results import provenance
 from ece_bench.results.speed import SpeedRecord
 from ece_bench.runner.rows import select_rows
@@ -37,7 +36,7 @@ SMALL_ENCODER_FACTOR = 10
 def measure_speed(
     models: Sequence[str] | None = None,
     profiles: Sequence[str] = ("paper", "compact"),
-    dataset: str = paper.DATASET,
+    dataset: str = "ece-ccks",
     texts: int = 32,
     overrides: Mapping[str, Any] | None = None,
     device: str = "auto",
@@ -87,7 +86,7 @@ def measure_speed(
 
 
 def _neural_rows(models: Sequence[str] | None) -> list[ExperimentRow]:
-    main = load_experiment(paper.MAIN.experiment)
+    main = load_experiment("table1")
     known = Experiment(name="speed", models=(*main.models, *VARIANTS))
     rows = select_rows(known, models)
     neural = [row for row in rows if issubclass(load_model(row.adapter).cls, NeuralAdapter)]

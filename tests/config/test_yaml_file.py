@@ -40,6 +40,8 @@ def chain(item):
         ("a: !!python/name:os.system", "could not determine a constructor for the tag"),
         ("a: " + "9" * 5000, "digits"),
         ("a: 1\n---\nb: 2", "single document"),
+        ("a: !!bool maybe", "maybe"),
+        ("%YAML 1.3\n---\na: 1", "version"),
         ("- a", "key: value"),
         ("a: " + "b" * 300_000, "larger than"),
     ],

@@ -16,7 +16,9 @@ from ece_bench.runner.plan import plan_experiment
 from ece_bench.runner.run import run_experiment
 
 MODEL = """
-import importlib, importlib.util, os, pathlib
+import importlib, importlib.util, multiprocessing, os, pathlib, runpy, subprocess, sys
+HERE = pathlib.Path(__file__).parent
+def count(): return importlib.import_module("lib." + "shallow").COUNT
 {top}
 class Mine:
     def __init__(self, config, context):
@@ -42,7 +44,17 @@ BY_PATH = (
 IMPORTS = {
     "top": {"top": "from lib.shallow import COUNT", "late": ""},
     "late": {"top": "", "late": "from lib.shallow import COUNT"},
-    "dynamic": {"top": "", "late": "COUNT = importlib.import_module('lib.' + 'shallow').COUNT"},
+    "dynamic": {"top": "", "late": "COUNT = count()"},
+    "dynamic at the top": {"top": "COUNT = count()", "late": ""},
+    "in a pool": {
+        "top": "",
+        "late": "COUNT = multiprocessing.get_context('fork').Pool(1).apply(count)",
+    },
+    "runpy": {"top": "", "late": "COUNT = runpy.run_path(str(HERE / 'lib/deep.py'))['COUNT']"},
+    "script": {
+        "top": "",
+        "late": "COUNT = int(subprocess.check_output([sys.executable, '-B', HERE / 'script.py']))",
+    },
     "by path": {"top": "", "late": BY_PATH},
 }
 
@@ -55,6 +67,7 @@ class Project:
         (folder / "lib").mkdir(parents=True)
         (folder / "mine.py").write_text(MODEL.format(**IMPORTS[kind]))
         (folder / "lib" / "shallow.py").write_text("from .deep import COUNT\n")
+        (folder / "script.py").write_text("from lib.shallow import COUNT; print(COUNT)")
         self.edit(0)
 
     def edit(self, count):
@@ -102,7 +115,7 @@ def test_an_edit_to_any_imported_module_makes_a_cell_out_of_date(tmp_path, kind,
         build_report("results")
 
 
-@pytest.mark.parametrize("kind", ["late", "dynamic"])
+@pytest.mark.parametrize("kind", ["late", "dynamic", "dynamic at the top"])
 def test_training_does_not_resume_across_an_edit(tmp_path, monkeypatch, kind):
     project = Project(tmp_path, kind)
     monkeypatch.setenv("ECE_BENCH_TEST_FAIL", "1")
@@ -112,9 +125,58 @@ def test_training_does_not_resume_across_an_edit(tmp_path, monkeypatch, kind):
     assert predicted(project.run().cells[0]) > 0
 
 
-def test_models_in_two_folders_each_import_their_own_modules(tmp_path):
-    Project(tmp_path / "a", "late")
-    Project(tmp_path / "b", "late").edit(1)
+def test_a_dynamic_import_that_finds_another_file_is_other_code(tmp_path, monkeypatch):
+    project = Project(tmp_path / "model", "dynamic", "model/mine.py:Mine")
+    project.run()
+    Project(tmp_path / "other", "dynamic").edit(1)
+    monkeypatch.syspath_prepend(tmp_path / "other")
+    assert project.state() == "out of date"
+
+
+def test_a_cell_whose_code_is_edited_before_it_is_imported_is_not_stored(tmp_path, monkeypatch):
+    editing = "(HERE / 'lib/deep.py').write_text('COUNT = 1'); from lib.shallow import COUNT"
+    monkeypatch.setitem(IMPORTS, "editing", {"top": "", "late": editing})
+    (cause,) = Project(tmp_path, "editing").run().failures.values()
+    assert "lib.deep was edited while this cell ran" in cause
+    assert read_cells("results") == []
+
+
+def test_code_that_a_model_generates_is_not_its_source(tmp_path, monkeypatch):
+    generating = (
+        "f = self.work_dir / 'g.py'; f.write_text('C = 1'); COUNT = runpy.run_path(str(f))['C']"
+    )
+    monkeypatch.setitem(IMPORTS, "generating", {"top": "", "late": generating})
+    project = Project(tmp_path, "generating")
+    assert not project.run().failures
+    assert project.state() == "done"
+
+
+def test_settings_that_a_validator_or_a_set_rewrites_stay_current(tmp_path):
+    project = Project(tmp_path, "top")
+    config = """
+from pydantic import field_validator
+from ece_bench.settings import Settings
+class Config(Settings):
+    words: frozenset[str] = frozenset("abcdefgh")
+    file: pathlib.Path
+    _resolved = field_validator("file")(lambda path: path.resolve())
+Mine.Config = Config
+"""
+    project.run(out="before")  # The edited file must be imported anew in this process.
+    with (tmp_path / "mine.py").open("a") as file:
+        file.write(config)
+    result = project.run(overrides={"file": "script.py"}, seeds=2)
+    assert (len(result.cells), result.failures) == (2, {})
+
+
+@pytest.mark.parametrize("kind", ["late", "top"])
+def test_models_in_two_folders_each_import_their_own_modules(tmp_path, kind):
+    Project(tmp_path / "a", kind)
+    Project(tmp_path / "b", kind).edit(1)
+    assert kind == "late" or [load_model(f"{name}/mine.py:Mine").module.COUNT for name in "ab"] == [
+        0,
+        1,
+    ]
     rows = [{"name": name, "adapter": f"{name}/mine.py:Mine"} for name in "ab"]
     experiment = {"dataset": "sample", "profile": "tiny", "models": rows}
     (tmp_path / "both.yaml").write_text(json.dumps(experiment))

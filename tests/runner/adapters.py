@@ -35,6 +35,9 @@ class Guesser(BaseAdapter):
             print("sending", self.config.api_key)
         if self.config.fault == "leak":
             raise ValueError(f"refused {self.config.api_key}")
+        if self.config.fault == "open-file":
+            self.log = (control / "unflushed").open("w")
+            self.log.write("a line")
         if self.config.fault == "kill":
             os.kill(os.getpid(), signal.SIGKILL)
         note(control / "fits", str(seed))

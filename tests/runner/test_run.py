@@ -156,6 +156,21 @@ def test_a_damaged_or_missing_file_is_named_and_made_again(finished, cli, name, 
     assert results_of(finished.cell()) == before
 
 
+def test_a_truncated_checkpoint_is_named_and_made_again(finished, cli):
+    file = finished.cell() / "checkpoint" / "draws"
+    whole = file.read_text()
+    file.write_text(whole[:5])
+    assert f"{file}: missing or truncated" in cli(*finished.arguments()).stderr
+    assert file.read_text() == whole
+
+
+def test_a_model_exits_as_in_its_own_script(bench, cli, monkeypatch):
+    monkeypatch.chdir(bench.folder)
+    (bench.folder / "random.py").write_text("raise SystemExit('not the standard library')")
+    assert cli(*bench.arguments("--set", "fault=open-file")).returncode == 0
+    assert bench.noted("unflushed") == ["a line"]
+
+
 def test_a_cell_of_a_newer_format_is_refused(finished, cli):
     edit_record(finished.cell(), lambda record: record.update(format_version=3))
     result = cli(*finished.arguments("--force"))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ece_bench.errors import InputError
-from ece_bench.helpers.paths import cache_dir
+from ece_bench.helpers.environment import cache_dir
 
 TIMEOUT_SECONDS = 20
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from ece_bench.errors import InputError
 from ece_bench.helpers.console import log
+from ece_bench.helpers.environment import environment_variable
 from ece_bench.helpers.hardware import one_device
 from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.display import Display, Outcome
@@ -71,8 +72,8 @@ def run_on_slurm(
     secret = {cell.model: cell.settings for cell in cells if cell.secrets()}
     public = [replace(cell, settings={}) if cell.model in secret else cell for cell in cells]
     try:
-        environment = submitit.core.utils.environment_variables
-        with environment(**{SETTINGS_VARIABLE: json.dumps(secret, default=str)}), executor.batch():
+        settings = json.dumps(secret, default=str)
+        with environment_variable(SETTINGS_VARIABLE, settings), executor.batch():
             submitted = [executor.submit(_Job(), cell, device, threads) for cell in public]
     except submitit.core.utils.FailedJobError as error:
         raise InputError(f"Slurm refused the jobs: {str(error).strip()}") from None

@@ -15,10 +15,11 @@ from loky.backend import get_context
 
 from ece_bench.errors import InputError, TrainingError
 from ece_bench.helpers.console import log
+from ece_bench.helpers.environment import environment_variable
 from ece_bench.helpers.memory import keep_freed_memory
 from ece_bench.helpers.progress import Progress
 from ece_bench.helpers.redaction import redact
-from ece_bench.registry import search_path
+from ece_bench.model_import import base_search_path
 from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.display import Display, Outcome
 from ece_bench.runner.executors.slots import Slot
@@ -27,6 +28,7 @@ from ece_bench.runner.store import cell_lock
 from ece_bench.runner.training import train_cell
 
 REPORT_SECONDS = 0.2
+EXIT_SECONDS = 20
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
     "MKL_NUM_THREADS",
@@ -56,15 +58,15 @@ class Worker:
             "PYTHONHASHSEED": str(cell.config.seed),
             "PYTHONIOENCODING": "utf-8:backslashreplace",
             "PYTHONUNBUFFERED": "1",
-            "PYTHONSAFEPATH": "1",
         }
         # Unlike multiprocessing's own, loky's processes do not run the user's script again.
         self._process = get_context("loky").Process(
             target=_work,
-            args=(cell, slot, wait, search_path(), their_messages, their_output),
+            args=(cell, slot, wait, base_search_path(), their_messages, their_output),
             env=environment,
         )
-        with their_messages, their_output:
+        # Without it, a user's `random.py` in the working folder would break the new process.
+        with their_messages, their_output, environment_variable("PYTHONSAFEPATH", "1"):
             self._process.start()
 
     @property
@@ -135,8 +137,8 @@ def _work(
         cause = str(error) if is_plain else f"{type(error).__name__}: {error}"
         outcome = Outcome("failed", cause, traceback.format_exc())
     messages.send(outcome)
-    # Unloading torch takes most of a second, and a model's stray thread would block the exit.
-    os._exit(0)
+    # The model's exit handlers get their time, but a thread that it left cannot block the exit.
+    signal.alarm(EXIT_SECONDS)
 
 
 def _make(cell: Cell, slot: Slot, wait: bool, progress: Progress) -> Outcome:
