@@ -13,8 +13,9 @@ from torch import Tensor, nn
 from ece_bench.nn import Span, Task, TokenEvent
 from ece_bench.nn.heads import SpanScorer, sparse_linear
 from ece_bench.nn.instances import one_event_per_type
-from ece_bench.nn.layers import IMPOSSIBLE, Dropout
+from ece_bench.nn.layers import Dropout
 from ece_bench.nn.losses import sparse_cross_entropy
+from ece_bench.nn.precision import MASKED_LOGIT
 
 from .components.pipeline import EventExtractor, Pipeline, PipelineAdapter, Reading
 from .components.type_prior import TypePriorConfig
@@ -30,7 +31,7 @@ def multi_pool(
     """For candidates [texts, candidates], the max-pool of the text up to each one's last token,
     and that of the text from its first token on."""
     # Pooling runs along the last, contiguous dimension: [texts, width, tokens].
-    columns = tokens.masked_fill(~mask[..., None], IMPOSSIBLE).transpose(1, 2).contiguous()
+    columns = tokens.masked_fill(~mask[..., None], MASKED_LOGIT).transpose(1, 2).contiguous()
     up_to, from_end = columns.cummax(-1).values, columns.flip(-1).cummax(-1).values
     left = up_to.take_along_dim(lasts[:, None], -1)
     right = from_end.take_along_dim(mask.shape[1] - 1 - firsts[:, None], -1)
@@ -55,7 +56,7 @@ class MultiPoolingExtractor(EventExtractor):
         """First tokens, last tokens and reality of the best-scored spans: [texts, candidates]."""
         scores = proposals.flatten(1)
         best = scores.topk(min(self.config.candidates, scores.shape[1]))
-        real = best.values > IMPOSSIBLE / 2
+        real = best.values > MASKED_LOGIT / 2
         cells = best.indices * real
         firsts = cells // self.proposer.longest
         return firsts, firsts + cells % self.proposer.longest, real
@@ -78,7 +79,7 @@ class MultiPoolingExtractor(EventExtractor):
 
         # The candidates in training are the gold spans, then the best of the others.
         others = proposals.detach().clone()
-        others[batch.index(cells, 4)] = IMPOSSIBLE
+        others[batch.index(cells, 4)] = MASKED_LOGIT
         gold_candidates = np.zeros((3, len(batch), max(map(len, spans))), np.int64)
         for text, row in enumerate(spans):
             for place, span in enumerate(row):

@@ -12,8 +12,9 @@ from ece_bench.nn import Batch, Instance, SchemeAdapter, Span, Task, TokenPair
 from ece_bench.nn.encoders.base import Encoded
 from ece_bench.nn.heads import ConditionalLayerNorm, SpanScorer, TypeHead
 from ece_bench.nn.instances import one_pair_per_types
-from ece_bench.nn.layers import IMPOSSIBLE, BiLSTM, Dropout
+from ece_bench.nn.layers import BiLSTM, Dropout
 from ece_bench.nn.losses import sparse_cross_entropy
+from ece_bench.nn.precision import MASKED_LOGIT
 from ece_bench.settings import Settings
 
 from .components.type_pair_first import Link, PairRows, Sides, TypePairNetwork, side_role_spans
@@ -95,7 +96,7 @@ class PairFirstNetwork(TypePairNetwork):
         occurrences = logits[batch.index([cell for cells in strings for cell in cells], 4)]
         owners = np.repeat(np.arange(len(strings)), list(map(len, strings)))
         own = batch.tensor(owners == np.arange(len(strings))[:, None])
-        string_logits = occurrences.where(own, IMPOSSIBLE).logsumexp(1)
+        string_logits = occurrences.where(own, MASKED_LOGIT).logsumexp(1)
         return (
             loss
             - functional.softplus(occurrences).sum()

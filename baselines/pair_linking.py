@@ -13,8 +13,8 @@ from ece_bench.nn import Batch, Instance, SchemeAdapter, Span, Task, TokenPair
 from ece_bench.nn.encoders.base import Encoded
 from ece_bench.nn.heads import ConditionalLayerNorm, logit
 from ece_bench.nn.instances import one_pair_per_types
-from ece_bench.nn.layers import IMPOSSIBLE
 from ece_bench.nn.losses import sparse_cross_entropy
+from ece_bench.nn.precision import MASKED_LOGIT
 
 from .components.type_pair_first import Link, PairRows, Sides, TypePairNetwork, side_role_spans
 from .components.type_prior import TypePriorConfig
@@ -47,7 +47,9 @@ class TokenPairTable(nn.Module):
         vectors = self.vectors(tokens).unflatten(-1, (2 * self.channels, RANK)).transpose(1, 2)
         left, right = vectors.chunk(2, 1)
         table = left @ right.transpose(2, 3)
-        table = table + torch.where(mask[:, :, None] & mask[:, None], 0, IMPOSSIBLE * RANK)[:, None]
+        table = (
+            table + torch.where(mask[:, :, None] & mask[:, None], 0, MASKED_LOGIT * RANK)[:, None]
+        )
         within, across = table.split([self.channels - 2, 2], 1)
         # Only the band on and above the diagonal can be a span.
         length = mask.shape[1]
@@ -55,7 +57,7 @@ class TokenPairTable(nn.Module):
         tails = tails + torch.arange(self.longest, device=mask.device)
         band = within.gather(-1, tails.clamp(max=length - 1).expand(*within.shape[:2], -1, -1))
         band = (band.float() / math.sqrt(RANK) + self.by_length).masked_fill(
-            tails >= length, IMPOSSIBLE
+            tails >= length, MASKED_LOGIT
         )
         return band, across.float() / math.sqrt(RANK) + self.across
 

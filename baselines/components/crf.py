@@ -10,7 +10,7 @@ from torch import Tensor
 from torchcrf import CRF
 
 from ece_bench.errors import InputError
-from ece_bench.nn.layers import IMPOSSIBLE
+from ece_bench.nn.precision import MASKED_LOGIT
 
 # A CRF has a weight for each pair of labels, so its time and memory grow with their square.
 MAX_LABELS = 4001
@@ -54,7 +54,7 @@ class BioCrf(CRF):
         return self._forward_backward(emissions, mask)[1].clamp(0, 1)
 
     def _forward_backward(self, emissions: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        start = self.start_transitions.masked_fill(self.barred[0], IMPOSSIBLE)
+        start = self.start_transitions.masked_fill(self.barred[0], MASKED_LOGIT)
         with torch.autocast(emissions.device.type, enabled=False):
             return _ForwardBackward.apply(
                 emissions, start, self.transitions, self.end_transitions, self.barred, mask
@@ -62,14 +62,14 @@ class BioCrf(CRF):
 
     def best_paths(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """Viterbi decoding: the best labels, [tokens, texts]."""
-        transitions = self.transitions.masked_fill(self.barred, IMPOSSIBLE)
+        transitions = self.transitions.masked_fill(self.barred, MASKED_LOGIT)
         # O and the B labels may follow any label; an I only its own B or itself.
         free = (~self.barred[0]).nonzero()[:, 0]
         to_free = transitions[:, free]
         lowest, highest = to_free.aminmax(dim=1)
         from_begin, from_inside = transitions.diagonal(1)[1::2], transitions.diagonal()[2::2]
 
-        scores = [self.start_transitions.masked_fill(self.barred[0], IMPOSSIBLE) + emissions[0]]
+        scores = [self.start_transitions.masked_fill(self.barred[0], MASKED_LOGIT) + emissions[0]]
         for emitted, real in zip(emissions[1:], mask[1:], strict=True):
             last = scores[-1]
             # A label whose best move is below another's worst move lies on no best path.

@@ -12,8 +12,8 @@ from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Task, TokenEve
 from ece_bench.nn.encoders.base import Embedded, Encoder
 from ece_bench.nn.heads import TypeHead
 from ece_bench.nn.instances import one_event_per_type
-from ece_bench.nn.layers import IMPOSSIBLE
 from ece_bench.nn.losses import sparse_cross_entropy
+from ece_bench.nn.precision import MASKED_LOGIT
 
 from .pair_classifier import PairClassifier
 from .type_prior import TypePriorConfig
@@ -74,14 +74,14 @@ class Pipeline(Network):
         loss = sparse_cross_entropy(type_logits, gold_types, batch)
 
         others = type_logits.detach().clone()
-        others[batch.index(gold_types, 2)] = IMPOSSIBLE
+        others[batch.index(gold_types, 2)] = MASKED_LOGIT
         wrong = others.topk(min(WRONG_EVENTS, self.task.types))
         extractor_loss, wrong_covered = self.extractor.loss(reading, gold, wrong.indices)
 
         types, covered, present = _event_tensors(gold, batch)
         types = torch.cat([types, wrong.indices], 1)
         covered = torch.cat([covered, wrong_covered * batch.mask[:, None]], 1)
-        present = torch.cat([present, wrong.values > IMPOSSIBLE / 2], 1)
+        present = torch.cat([present, wrong.values > MASKED_LOGIT / 2], 1)
         pair_logits = self.pair_classifier(reading.tokens, readings, types, covered)
         places = [{event.type: place for place, event in enumerate(events)} for events in gold]
         causal = [

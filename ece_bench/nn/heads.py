@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ece_bench.nn.layers import IMPOSSIBLE, AttentionPool
+from ece_bench.nn.layers import AttentionPool
+from ece_bench.nn.precision import MASKED_LOGIT
 
 
 def sparse_linear(width: int, outputs: int, base_rate: float) -> nn.Linear:
@@ -85,10 +86,10 @@ class SpanScorer(nn.Module):
         self.bias = logit(base_rate / longest)
 
     def forward(self, tokens: Tensor, mask: Tensor) -> Tensor:
-        """Logits [texts, channels, first token, length - 1]; IMPOSSIBLE past the text's end."""
+        """Logits [texts, channels, first token, length - 1]; MASKED_LOGIT past the text's end."""
         start, end, inside = self.start_end_inside(tokens).float().transpose(1, 2).chunk(3, 1)
         covered = inside.cumsum(-1)
         opening = start - covered + inside + self.bias
-        closing = (end + covered).masked_fill(~mask[:, None], IMPOSSIBLE)
-        closing = functional.pad(closing, (0, self.longest - 1), value=IMPOSSIBLE)
+        closing = (end + covered).masked_fill(~mask[:, None], MASKED_LOGIT)
+        closing = functional.pad(closing, (0, self.longest - 1), value=MASKED_LOGIT)
         return opening[..., None] + closing.unfold(-1, self.longest, 1)

@@ -7,7 +7,7 @@ from torchcrf import CRF
 
 from ece_baselines.components.crf import MAX_LABELS, BioCrf
 from ece_bench.errors import InputError
-from ece_bench.nn.layers import IMPOSSIBLE
+from ece_bench.nn.precision import MASKED_LOGIT
 
 LABELS = 7
 MASK = torch.arange(9)[:, None] < torch.tensor([9, 4, 1])
@@ -21,7 +21,7 @@ def crfs_and_emissions(request):
     with torch.no_grad():
         for name, weight in ours.named_parameters():
             getattr(library, name).copy_(weight.normal_())
-        library.transitions[ours.barred] = library.start_transitions[ours.barred[0]] = IMPOSSIBLE
+        library.transitions[ours.barred] = library.start_transitions[ours.barred[0]] = MASKED_LOGIT
     return ours, library, (torch.randn(9, 3, LABELS) * 5).requires_grad_()
 
 

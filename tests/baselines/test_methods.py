@@ -15,7 +15,7 @@ from ece_baselines.components.type_pair_first import PairRows
 from ece_baselines.dmbert import multi_pool
 from ece_baselines.pair_linking import linked_arguments
 from ece_bench.nn import Batch, Instance, Span, TokenEvent, TokenPair
-from ece_bench.nn.layers import IMPOSSIBLE
+from ece_bench.nn.precision import MASKED_LOGIT
 from tests.neural import untrained
 
 PIPELINES = ["bert-softmax", "bert-crf", "dmbert", "plmee"]
@@ -147,7 +147,7 @@ def test_pair_firsts_prior_starts_at_the_training_counts():
 
 def test_pair_first_sums_over_occurrences_and_multiplies_by_the_pair(monkeypatch):
     network, _ = untrained("pair-first")
-    logits = torch.full((1, 6, 3, 1), IMPOSSIBLE)
+    logits = torch.full((1, 6, 3, 1), MASKED_LOGIT)
     logits[0, 0, 0], logits[0, 0, 2] = math.log(1), math.log(2)
     monkeypatch.setattr(network, "span_logits", lambda *_: logits)
     batch = Batch([instance([7, 8, 7])], "cpu")

@@ -3,7 +3,7 @@ import torch
 from torch.testing import assert_close
 
 from ece_bench.nn.encoders.bert_attention import NAME, PLAIN, stock_attention, use_fast_attention
-from ece_bench.nn.layers import attend
+from ece_bench.nn.speedups import attend
 
 
 @pytest.mark.parametrize("model_type", PLAIN)
@@ -44,5 +44,5 @@ def test_scores_computed_again_give_the_same_gradient(monkeypatch):
         return torch.autograd.grad(mixed.square().sum(), vectors)
 
     kept = gradient()
-    monkeypatch.setattr("ece_bench.nn.layers.KEPT_SCORE_BYTES", 0)
+    monkeypatch.setattr("ece_bench.nn.speedups.MAX_STORED_SCORE_BYTES", 0)
     assert_close(gradient(), kept)

@@ -7,8 +7,9 @@ from torch.testing import assert_close
 
 from ece_bench.nn import Batch, Instance
 from ece_bench.nn.heads import SpanScorer
-from ece_bench.nn.layers import IMPOSSIBLE, BiLSTM, Dropout, TransformerBlock
+from ece_bench.nn.layers import BiLSTM, Dropout, TransformerBlock
 from ece_bench.nn.losses import sparse_cross_entropy
+from ece_bench.nn.precision import MASKED_LOGIT
 
 LENGTHS = [7, 3, 1]
 MASK = torch.arange(7) < torch.tensor(LENGTHS)[:, None]
@@ -64,4 +65,4 @@ def test_a_span_scores_its_start_its_end_and_its_inside():
     start, end, inside = scorer.start_end_inside(inputs)[0].T
     scores = scorer(inputs, MASK)[:, 0]
     assert_close(scores[0, 2, 2], start[2] + end[4] + inside[2:5].sum() + scorer.bias)
-    assert scores[1, 2, 1] < IMPOSSIBLE / 2 < scores[1, 2, 0]
+    assert scores[1, 2, 1] < MASKED_LOGIT / 2 < scores[1, 2, 0]

@@ -10,7 +10,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from ece_bench.nn.layers import attend
+from ece_bench.nn.speedups import attend
 
 NAME = "ece_bench"
 # Models whose attention is the plain scaled dot product; any other keeps its own.
