@@ -7,8 +7,9 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from ece_baselines import bio, novel_tagging
+from ece_baselines import novel_tagging
 from ece_baselines.casece import Query
+from ece_baselines.components import bio
 from ece_baselines.components.pipeline import Reading
 from ece_baselines.components.role_tagger import role_importance, spans_of
 from ece_baselines.components.type_pair_first import PairRows
