@@ -8,6 +8,8 @@ from ece_bench.nn import Instance, SchemeAdapter, TokenPair
 
 
 class DualCor(SchemeAdapter):
+    """Dual grid tagging with intra- and inter-event argument correlations (Cui et al., 2022)."""
+
     Config = DualCorConfig
     network = DualCorNetwork
     version = "2"

@@ -8,6 +8,8 @@ from ece_bench.settings import Settings
 
 
 class DualCorConfig(Settings):
+    """DualCor's settings. The first four are the ablations of Table 2."""
+
     intra: bool = True
     inter: bool = True
     type_aware: bool = True
@@ -19,7 +21,7 @@ class DualCorConfig(Settings):
     zero_start: bool = True
     squared_probability: bool = True
 
-    # A faster variant, and no longer the paper's model: only the markers join each text.
+    # A faster variant, not in the paper: the prefix holds the types' markers but not their names.
     shared_prefix: bool = False
 
     @model_validator(mode="after")

@@ -8,15 +8,15 @@ from ece_bench.nn import Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.spans import decode_spans
 from ece_bench.schema import CAUSE, EFFECT
 
-# Correlation -> the spans tagged so in one row of one table.
+# One event type's row of a table: its Intra spans and its Inter spans.
 GridRow = dict[int, list[Span]]
 
 
 def decode(
     tags: Mapping[Tag, float], instance: Instance, correlations: Sequence[int] = (INTRA, INTER)
 ) -> list[TokenPair]:
-    """Pairs from tags and their probabilities. A pair's is the mean of its arguments'."""
-    # Step 1, argument span decoding: each start takes the nearest end of its kind in its row.
+    """Decode tags into pairs. A pair's probability is the mean of its arguments' probabilities."""
+    # Step 1, argument span decoding: match each start with the nearest end of the same tag and row.
     spans = decode_spans(
         ((tag.table, tag.type, tag.correlation), tag.role, tag.boundary, tag.token, probability)
         for tag, probability in tags.items()
@@ -24,8 +24,8 @@ def decode(
 
     # Step 2, event structure decoding: the spans of one row make one candidate event.
     tables: tuple[dict[int, GridRow], dict[int, GridRow]] = ({}, {})
-    for (table, event_type, correlation), found in sorted(spans.items()):
-        tables[table].setdefault(event_type, {INTRA: [], INTER: []})[correlation] = found
+    for (table, event_type, correlation), row_spans in sorted(spans.items()):
+        tables[table].setdefault(event_type, {INTRA: [], INTER: []})[correlation] = row_spans
 
     # Step 3, causality pair decoding: as in the authors' code, one confirmed argument on either
     # side makes a pair.
@@ -47,7 +47,7 @@ def decode(
 def _arguments(
     own: GridRow, other: GridRow, instance: Instance, correlations: Sequence[int]
 ) -> tuple[Span, ...]:
-    """An event's arguments: those Intra in its own row and Inter in the other table's.
+    """Return an event's arguments: the spans that are Intra in `own` and Inter in `other`.
 
     They are matched by role and string, so the two tables may tag different occurrences.
     """
@@ -55,10 +55,9 @@ def _arguments(
         return tuple(own[INTRA])
     if INTRA not in correlations:
         return tuple(other[INTER])
-    likeliest_last = sorted(other[INTER], key=lambda span: span.probability)
-    confirmed = {(span.role, instance.string(span)): span.probability for span in likeliest_last}
+    confirmed = instance.best_occurrences(other[INTER])
     return tuple(
-        span._replace(probability=min(span.probability, confirmed[key]))
+        span._replace(probability=min(span.probability, confirmed[key].probability))
         for span in own[INTRA]
         if (key := (span.role, instance.string(span))) in confirmed
     )

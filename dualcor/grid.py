@@ -7,13 +7,15 @@ from torch.utils.checkpoint import checkpoint
 from dualcor.config import DualCorConfig
 from ece_bench.nn.heads import ConditionalLayerNorm, sparse_linear
 
-# The ablations build the types x tokens x width grid, this many numbers at a time.
-CHUNK = 2**20
-# A grid past this size is built again for the gradient instead of being kept.
-KEPT = 2**25
+# The ablations build the types x tokens x width grid in chunks of this many elements.
+CHUNK_ELEMENTS = 2**20
+# A larger grid is recomputed in the backward pass, to save memory.
+MAX_STORED_ELEMENTS = 2**25
 
 
 class GridTable(nn.Module):
+    """The cause or the effect table: logits[j, i] = W fusion(e_j, h_i) + b."""
+
     def __init__(self, config: DualCorConfig, width: int, tags: int, base_rate: float) -> None:
         super().__init__()
         self.tokens = nn.Linear(width, width) if config.projections else nn.Identity()
@@ -42,13 +44,15 @@ class SummedFusion(nn.Module):
         self.types = nn.Linear(width, width) if concatenate else nn.Identity()
 
     def grid(self, tokens: Tensor, types: Tensor, output: nn.Linear) -> Tensor:
+        """Return `output(fusion(e_j, h_i))` for all i, j: [texts, tokens, types, tags]."""
+
         def classify(tokens: Tensor, types: Tensor) -> Tensor:
             return output((tokens[:, :, None] + types[:, None]).relu_())
 
         tokens, types = self.tokens(tokens), self.types(types)
         size = tokens.numel() * types.shape[1]
-        texts = max(CHUNK * len(tokens) // size, 1)
-        chunks = zip(tokens.split(texts), types.split(texts), strict=True)
-        if size > KEPT and self.training:
+        chunk_texts = max(CHUNK_ELEMENTS * len(tokens) // size, 1)
+        chunks = zip(tokens.split(chunk_texts), types.split(chunk_texts), strict=True)
+        if size > MAX_STORED_ELEMENTS and self.training:
             return torch.cat([checkpoint(classify, *c, use_reentrant=False) for c in chunks])
         return torch.cat([classify(*chunk) for chunk in chunks])

@@ -1,4 +1,4 @@
-"""The DualCor network (section 5)."""
+"""The DualCor network (Cui et al., 2022, section 5)."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,17 +17,20 @@ from ece_bench.schema import CAUSE, EFFECT
 
 
 class ScoredTags(NamedTuple):
-    """One text's likely tags, each with its probability."""
+    """One text's tags and their probabilities, before thresholding."""
 
     tags: dict[Tag, float]
     instance: Instance
 
 
 def correlations_of(config: DualCorConfig) -> list[int]:
+    """Return the correlations that `config` enables: INTRA, INTER or both."""
     return [INTRA] * config.intra + [INTER] * config.inter
 
 
 class DualCorNetwork(Network):
+    """A type-aware encoder (equation 1) under a cause table and an effect table."""
+
     thresholds = ("cause", "effect")
 
     def __init__(self, config: DualCorConfig, task: Task) -> None:
@@ -44,7 +47,7 @@ class DualCorNetwork(Network):
         self.effect_table = GridTable(config, width, tags, base_rate)
 
     def forward(self, batch: Batch) -> list[Tensor]:
-        """Each table's logits: [texts, tokens, types, correlations, roles, boundaries]."""
+        """Return each table's logits: [texts, tokens, types, correlations, roles, boundaries]."""
         tokens, types = self.encoder.read(batch)
         if self.type_embeddings is not None:
             types = self.type_embeddings.weight.expand(len(batch), -1, -1)
@@ -55,10 +58,11 @@ class DualCorNetwork(Network):
         ]
 
     def table_logits(self, table: GridTable, tokens: Tensor, types: Tensor) -> Tensor:
+        """Equations 2 to 4, before the sigmoid. `reference.py` overrides this."""
         return table(tokens, types)
 
     def loss(self, batch: Batch) -> Tensor:
-        """Equations 5 and 6, with the term for absent tags that the paper leaves out."""
+        """Equations 5 and 6, plus the term for negative tags, which the paper leaves out."""
         positives: tuple[list[tuple[int, ...]], ...] = ([], [])
         for text, pairs in enumerate(batch.gold):
             for tag in tag_pairs(pairs, self.correlations):

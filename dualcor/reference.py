@@ -1,4 +1,4 @@
-"""The paper taken literally: slow and plainly right, for tests and the speed benchmark."""
+"""A literal, slow implementation of the paper, for tests and the speed benchmark."""
 
 import torch
 from torch import Tensor
@@ -14,7 +14,7 @@ PADDED_LENGTH = 150
 
 
 def dense_logits(table: GridTable, tokens: Tensor, types: Tensor) -> Tensor:
-    """Equations 2 to 4 short of the sigmoid, building every entry g[j, i] of the grid."""
+    """Equations 2 to 4 before the sigmoid, building every entry g[j, i] of the grid."""
     cln = table.fusion
     assert isinstance(cln, ConditionalLayerNorm)
     h = table.tokens(tokens)[:, None]  # [texts, 1, n, d]
@@ -44,9 +44,11 @@ class LiteralNetwork(DualCorNetwork):
         return super().loss(Batch(batch.instances, batch.device, PADDED_LENGTH))
 
     def candidates(self, batch: Batch) -> list[ScoredTags]:
-        alone = (Batch([instance], batch.device, PADDED_LENGTH) for instance in batch.instances)
-        return [tags for (tags,) in map(super().candidates, alone)]
+        singles = (Batch([instance], batch.device, PADDED_LENGTH) for instance in batch.instances)
+        return [tags for (tags,) in map(super().candidates, singles)]
 
 
 class LiteralDualCor(DualCor):
+    """DualCor with none of the speed-ups."""
+
     network = LiteralNetwork

@@ -24,7 +24,7 @@ class Tag(NamedTuple):
 def tag_pairs(
     pairs: Iterable[TokenPair], correlations: Iterable[int] = (INTRA, INTER)
 ) -> list[Tag]:
-    """In its type's row, an event's own arguments are Intra and the other side's are Inter."""
+    """Tag pairs. In an event's row, its arguments are Intra and the other event's are Inter."""
     tags = (
         Tag(table, token, pair.events[table].type, correlation, span.role, boundary)
         for correlation in correlations

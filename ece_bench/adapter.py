@@ -1,4 +1,4 @@
-"""The interface that every model meets."""
+"""The interface that every model implements. It does not depend on torch."""
 
 import random
 from collections.abc import Sequence
@@ -14,16 +14,25 @@ from ece_bench.settings import Settings
 
 @dataclass(frozen=True)
 class Context:
-    """What the benchmark tells a model. The profile is already filled in for the language."""
+    """What the benchmark passes to a model's constructor, besides its config.
+
+    Attributes:
+        labels: The event types and roles that the model may predict.
+        language: "zh" for text written without spaces, "en" for text with them.
+        profile: The encoder and training settings, with the language's defaults filled in.
+        seed: The seed for all of the model's randomness.
+        device: A torch device name, such as "cpu" or "cuda:0".
+        work_dir: A folder that survives an interruption, so that training can resume, or None.
+        cache_dir: A folder shared by all runs. If None, write nothing derived from a text to disk.
+        progress: Call `progress(stage, done, total)` to report progress.
+    """
 
     labels: Labels
     language: Language
     profile: Profile
     seed: int = 0
     device: str = "cpu"
-    # Outlives an interrupted run of the same cell, so a model may resume from it.
     work_dir: Path | None = None
-    # Shared by all cells. When None, nothing made from a text is written to disk.
     cache_dir: Path | None = None
     progress: Progress = no_progress
 
@@ -38,7 +47,7 @@ class Epoch(Settings):
 
 
 class FitSummary(Settings):
-    """What a model may tell about its training, as its `summary` attribute."""
+    """Optional facts about training, which a model reports in its `summary` attribute."""
 
     # `parameters` includes a frozen encoder's; `trained_parameters` does not.
     parameters: int | None = None
@@ -47,48 +56,71 @@ class FitSummary(Settings):
     precision: str | None = None
     thresholds: dict[str, float] = {}  # noqa: RUF012 (pydantic copies defaults)
     curve: tuple[Epoch, ...] = ()
-    # Processor time that this process's clock misstates: spent on the shared feature cache, and
-    # spent before an interruption on epochs that were kept.
+    # Corrections to the measured CPU time: time spent filling the shared feature cache is
+    # subtracted, and time spent before an interruption is added.
     cache_core_seconds: float = 0.0
     resumed_core_seconds: float = 0.0
 
 
 @runtime_checkable
 class Adapter(Protocol):
-    """Built as `Class(config, context)`, where config is an instance of `Class.Config`."""
+    """A model. It is built as `Class(config, context)`, with an instance of `Class.Config`."""
 
-    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None: ...
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        """Train the model.
 
-    def predict(self, texts: Sequence[Text]) -> list[list[CausalPair]]: ...
+        Args:
+            train: Texts with their gold causal pairs.
+            dev: Held-out examples, for model selection and thresholds.
+        """
+
+    def predict(self, texts: Sequence[Text]) -> list[list[CausalPair]]:
+        """Extract causal pairs.
+
+        Args:
+            texts: Unlabelled texts. Do not reorder this list or assign to it.
+
+        Returns:
+            One list of pairs for each text, in the same order; empty if the text has none.
+        """
 
 
 @runtime_checkable
 class Persistent(Protocol):
-    """Optional: `load` on a newly built adapter restores what `save` wrote to the folder."""
+    """Optional methods that give a model checkpoints."""
 
-    def save(self, folder: Path) -> None: ...
+    def save(self, folder: Path) -> None:
+        """Write the trained model to `folder`, which exists. Called right after `fit`."""
 
-    def load(self, folder: Path) -> None: ...
+    def load(self, folder: Path) -> None:
+        """Restore what `save` wrote to `folder`. Called on a new adapter, instead of `fit`."""
 
 
 @runtime_checkable
 class HasScheme(Protocol):
-    """Optional: gold after encoding into the model's tags and decoding, which gives its ceiling.
+    """Optional method that measures the ceiling of a model's tagging scheme."""
 
-    Works on an adapter that has not been fitted.
-    """
+    def round_trip(self, examples: Sequence[Example]) -> list[list[CausalPair]]:
+        """Encode each example's gold pairs as tags, and return the pairs decoded from them.
 
-    def round_trip(self, examples: Sequence[Example]) -> list[list[CausalPair]]: ...
+        The result has one list for each example. This must work without `fit`.
+        """
 
 
 class BaseAdapter:
-    """Stores the config and context; subclasses add `fit` and `predict`."""
+    """A base class that stores the config and context. Subclasses add `fit` and `predict`.
+
+    Attributes:
+        Config: The class of the model's settings; `config` is an instance of it.
+        version: Raising it puts stored results out of date. Edits to your Python code do that
+            by themselves, so it is needed only for other changes, such as to a data file.
+        weights_version: Raise it when `load` cannot read older files. Older checkpoints are then
+            refused.
+        summary: Optional facts about training, for `fit` to replace.
+    """
 
     Config: ClassVar[type[Settings]] = Settings
-    # Raise it when a change moves the model's results: stored cells then count as out of date.
     version: ClassVar[str] = "1"
-    # Raise it when `load` can no longer read what `save` used to write: older checkpoints are
-    # then refused.
     weights_version: ClassVar[str] = "1"
 
     def __init__(self, config: Any, context: Context) -> None:

@@ -1,4 +1,4 @@
-"""All that neural models share. A model supplies a `Network`, named by a `NeuralAdapter`."""
+"""Shared code for neural models. To add one, subclass `Network` and `NeuralAdapter`."""
 
 from ece_bench.nn.adapter import NeuralAdapter, SchemeAdapter
 from ece_bench.nn.batching import Batch

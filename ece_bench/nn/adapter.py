@@ -1,4 +1,4 @@
-"""The adapter that gives a Network training, selection on dev, prediction and checkpoints."""
+"""Adapters that add training, model selection, prediction and checkpoints to a `Network`."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -24,42 +24,60 @@ from ece_bench.schema import CausalPair, Example, Text
 from ece_bench.settings import Settings
 
 WEIGHTS_FILE, STATE_FILE = "weights.safetensors", "network.json"
-# Beyond the most that a training text holds.
-SPARE_PAIRS = 4
+# A text may get this many more candidate pairs than any training text has gold pairs.
+EXTRA_PAIRS = 4
 
 
-class _Stored(Settings):
+class _Metadata(Settings):
     encoder: dict[str, str]
     statistics: TrainingStatistics
     summary: FitSummary
 
 
 class NeuralAdapter(BaseAdapter):
+    """Implements `fit`, `predict`, `save` and `load` for a `Network`.
+
+    Example:
+        class MyModel(NeuralAdapter):
+            Config = MyConfig  # optional
+            network = MyNetwork
+
+    Attributes:
+        network: The `Network` subclass, which is built as `network(config, task)`.
+        members: The trained networks, after `fit` or `load`: one, or several in an ensemble.
+    """
+
     network: ClassVar[type[Network]]
-    # One trained network, or an ensemble's several.
     members: list[Network]
 
     @cached_property
     def backbone(self) -> Backbone:
+        """The profile's tokenizer and encoder factory, loaded on first use."""
         return Backbone(self.context)
 
     @property
     def label_counts(self) -> tuple[int, int]:
-        """Types and roles. Data without arguments gets one unused role, so no layer is empty."""
+        """The numbers of types and roles, with at least one role so that no layer is empty."""
         return len(self.context.labels.types), max(len(self.context.labels.roles), 1)
 
     def training_instances(self, examples: Sequence[Example]) -> list[Instance]:
+        """Tokenize `examples` into labelled instances; a long text gives several windows."""
         self.backbone.check_can_read([example.text for example in examples])
         aligner = self.backbone.aligner
-        instances = [w for e in examples for w in aligner.instances(e.text, e.pairs)]
+        instances = [
+            window
+            for example in examples
+            for window in aligner.instances(example.text, example.pairs)
+        ]
         if not any(instance.pairs for instance in instances):
             raise InputError("No training text holds a causal pair, so there is nothing to learn.")
         self.backbone.add_features(instances)
         return instances
 
     def new_network(self, statistics: TrainingStatistics) -> Network:
+        """Build an untrained network on the context's device."""
         floor = min(self.context.profile.training.thresholds) / 2
-        most_pairs = statistics.most_pairs + SPARE_PAIRS
+        most_pairs = statistics.most_pairs + EXTRA_PAIRS
         task = Task(*self.label_counts, statistics, floor, most_pairs, self.backbone.encoder)
         return self.network(self.config, task).to(self.context.device)
 
@@ -67,11 +85,11 @@ class NeuralAdapter(BaseAdapter):
         settings = self.context.profile.training
         instances = self.training_instances(train)
         statistics = TrainingStatistics.of(instances, *self.label_counts)
-        reader = Predictor([example.text for example in dev], self.backbone)
+        predictor = Predictor([example.text for example in dev], self.backbone)
 
         def tune(networks: Sequence[Network]) -> tuple[float, dict[str, float]]:
             names = self.network.thresholds
-            return tune_thresholds(reader.run(networks), dev, names, settings.thresholds)
+            return tune_thresholds(predictor.run(networks), dev, names, settings.thresholds)
 
         self.members, runs = [], []
         for member in range(settings.members):
@@ -97,35 +115,36 @@ class NeuralAdapter(BaseAdapter):
         )
 
     def predict(self, texts: Sequence[Text]) -> list[list[CausalPair]]:
-        reader = Predictor([text.text for text in texts], self.backbone)
-        spent = {"cache_core_seconds": self.backbone.cache_core_seconds}
-        self.summary = self.summary.model_copy(update=spent)
-        found = reader.run(self.members)(self.summary.thresholds)
+        predictor = Predictor([text.text for text in texts], self.backbone)
+        cache_time = {"cache_core_seconds": self.backbone.cache_core_seconds}
+        self.summary = self.summary.model_copy(update=cache_time)
+        predictions = predictor.run(self.members)(self.summary.thresholds)
         return [
-            pairs if text.text.strip() else [] for text, pairs in zip(texts, found, strict=True)
+            pairs if text.text.strip() else []
+            for text, pairs in zip(texts, predictions, strict=True)
         ]
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         save_file(weights_of(nn.ModuleList(self.members)), folder / WEIGHTS_FILE)
-        stored = _Stored(
+        metadata = _Metadata(
             encoder=self.backbone.identity,
             statistics=self.members[0].task.statistics,
             summary=self.summary,
         )
-        (folder / STATE_FILE).write_text(stored.model_dump_json(), encoding="utf-8")
+        (folder / STATE_FILE).write_text(metadata.model_dump_json(), encoding="utf-8")
 
-    # Building a network draws random numbers, which must not move the caller's generator.
+    # Weight initialisation must not change the caller's random state.
     @torch.random.fork_rng(devices=[])
     def load(self, folder: Path) -> None:
-        stored = _Stored.model_validate_json((folder / STATE_FILE).read_bytes())
-        if stored.encoder != self.backbone.identity:
+        metadata = _Metadata.model_validate_json((folder / STATE_FILE).read_bytes())
+        if metadata.encoder != self.backbone.identity:
             raise InputError(
                 f"{folder}: made for another encoder. The weights or vocabulary of "
                 f"{self.context.profile.encoder.name} are not those that it was trained with."
             )
-        self.summary = stored.summary
-        self.members = [self.new_network(stored.statistics) for _ in range(self.summary.members)]
+        self.summary = metadata.summary
+        self.members = [self.new_network(metadata.statistics) for _ in range(self.summary.members)]
         try:
             nn.ModuleList(self.members).load_state_dict(load_file(folder / WEIGHTS_FILE))
         except (SafetensorError, RuntimeError) as error:
@@ -135,21 +154,17 @@ class NeuralAdapter(BaseAdapter):
 
 
 class SchemeAdapter(NeuralAdapter):
-    """A neural model that can also tell what its tagging scheme loses."""
+    """A `NeuralAdapter` that also reports the ceiling of its tagging scheme."""
 
     def through_scheme(self, instance: Instance) -> Sequence[TokenPair]:
-        """The instance's gold pairs, encoded into the model's targets and decoded again."""
+        """Encode `instance.pairs` as training targets, and return the pairs decoded from them."""
         raise NotImplementedError
 
     def round_trip(self, examples: Sequence[Example]) -> list[list[CausalPair]]:
         aligner = self.backbone.aligner
-        return [
-            aligner.pairs(
-                example.text,
-                [
-                    (w, self.through_scheme(w))
-                    for w in aligner.instances(example.text, example.pairs)
-                ],
-            )
-            for example in examples
-        ]
+        decoded = []
+        for example in examples:
+            instances = aligner.instances(example.text, example.pairs)
+            windows = [(window, self.through_scheme(window)) for window in instances]
+            decoded.append(aligner.pairs(example.text, windows))
+        return decoded

@@ -1,4 +1,4 @@
-"""Running trained networks over texts, and picking their thresholds on dev."""
+"""Running trained networks over texts."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -19,14 +19,15 @@ CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 8192
 def inference_batches(
     instances: Sequence[Instance], network: Network, device: str
 ) -> Iterator[tuple[list[int], Batch]]:
+    """Yield each batch, after the indices of its instances."""
     tokens = CPU_BATCH_TOKENS if device == "cpu" else GPU_BATCH_TOKENS
     step = max(network.encoder.length_step, INFERENCE_STEP)
-    for numbers in inference_order(list(map(len, instances)), tokens, step):
-        yield numbers, Batch([instances[number] for number in numbers], device, step)
+    for indices in inference_order(list(map(len, instances)), tokens, step):
+        yield indices, Batch([instances[index] for index in indices], device, step)
 
 
 class Predictor:
-    """Texts, tokenised once, that networks can be run over."""
+    """Runs networks over a fixed list of texts, which it tokenizes once."""
 
     def __init__(self, texts: Sequence[str], backbone: Backbone) -> None:
         self.texts = texts
@@ -36,16 +37,19 @@ class Predictor:
         backbone.add_features(self.instances)
 
     def run(self, networks: Sequence[Network]) -> Decode:
-        """Runs the networks, as an ensemble if several; decoding can then be repeated cheaply."""
+        """Score the texts, and return a function that decodes the scores at given thresholds.
+
+        The scores of several networks are averaged.
+        """
         members = [self._candidates(network) for network in networks]
         network = networks[0]
         candidates = [
-            network.average(found, instance) if len(found) > 1 else found[0]
-            for instance, *found in zip(self.instances, *members, strict=True)
+            network.average(scored, instance) if len(scored) > 1 else scored[0]
+            for instance, *scored in zip(self.instances, *members, strict=True)
         ]
 
         def decode(thresholds: Thresholds) -> list[list[CausalPair]]:
-            decoded = (network.decode(found, thresholds) for found in candidates)
+            decoded = (network.decode(scored, thresholds) for scored in candidates)
             return [
                 self.backbone.aligner.pairs(text, [(window, next(decoded)) for window in windows])
                 for text, windows in zip(self.texts, self.windows, strict=True)
@@ -57,8 +61,8 @@ class Predictor:
     def _candidates(self, network: Network) -> list[Any]:
         network.eval()
         device = self.backbone.context.device
-        found: dict[int, Any] = {}
+        candidates: dict[int, Any] = {}
         with autocast(self.backbone.dtype, device):
-            for numbers, batch in inference_batches(self.instances, network, device):
-                found.update(zip(numbers, network.candidates(batch), strict=True))
-        return [found[number] for number in range(len(self.instances))]
+            for indices, batch in inference_batches(self.instances, network, device):
+                candidates.update(zip(indices, network.candidates(batch), strict=True))
+        return [candidates[index] for index in range(len(self.instances))]

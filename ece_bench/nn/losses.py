@@ -1,4 +1,4 @@
-"""Binary cross-entropy for tables in which nearly every cell is 0."""
+"""Binary cross-entropy for sparse targets, in which nearly every label is 0."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,10 +18,14 @@ def sparse_cross_entropy(
     *,
     squared: bool = False,
 ) -> Tensor:
-    """The summed loss when the `positives` cells are 1 and all others 0; no target table is built.
+    """Return the summed binary cross-entropy, without building a dense target tensor.
 
-    `weight` broadcasts to `logits`; a mask is a weight. With `squared`, the predicted probability
-    is sigmoid(logit) squared.
+    Args:
+        logits: A tensor of any shape.
+        positives: The index tuples whose target is 1. All other targets are 0.
+        batch: The batch that the logits were computed for.
+        weight: A weight or a mask that broadcasts to `logits`.
+        squared: Whether the predicted probability is sigmoid(logit) squared.
     """
     cells = batch.index(list(dict.fromkeys(positives)), logits.dim())
     weight = logits.new_ones([1] * logits.dim()) if weight is None else weight
@@ -29,28 +33,29 @@ def sparse_cross_entropy(
 
 
 class _SparseCrossEntropy(torch.autograd.Function):
-    """Loss and gradient from one sigmoid. Left to autograd, this took a fifth of DualCor's step."""
+    """Computes the loss and its gradient from one sigmoid, which is faster than autograd."""
 
     @staticmethod
     def forward(
         context: Any, logits: Tensor, cells: tuple[Tensor, ...], weight: Tensor, squared: bool
     ) -> Tensor:
         power = 2 if squared else 1
-        ones, their_weight = logits[cells].float(), weight.expand_as(logits)[cells]
-        # Below -30 nothing changes, but denormal numbers would slow all that follows.
+        positive_logits, positive_weight = logits[cells].float(), weight.expand_as(logits)[cells]
+        # Clamping does not change the result, and avoids denormal floats, which are slow.
         p = logits.clamp(min=-30).float().sigmoid_()
-        p[cells] = torch.zeros_like(ones)
+        p[cells] = torch.zeros_like(positive_logits)
 
-        # A 0 costs -log(1 - p^power), and a 1 costs -log(p^power).
+        # A negative costs -log(1 - p^power), and a positive costs -log(p^power).
         predicted = p * p if squared else p
-        zeros = (1 - predicted).clamp_(min=1e-12).log_().sum_to_size(weight.shape)
-        loss = -(zeros * weight).sum() - power * (functional.logsigmoid(ones) * their_weight).sum()
+        negative_terms = (1 - predicted).clamp_(min=1e-12).log_().sum_to_size(weight.shape)
+        positive_terms = functional.logsigmoid(positive_logits) * positive_weight
+        loss = -(negative_terms * weight).sum() - power * positive_terms.sum()
 
         gradient = (predicted.div_(p.add_(1)) if squared else p).mul_(power * weight)
-        gradient[cells] = power * (ones.sigmoid() - 1) * their_weight
+        gradient[cells] = power * (positive_logits.sigmoid() - 1) * positive_weight
         context.save_for_backward(gradient.to(logits.dtype))
         return loss
 
     @staticmethod
-    def backward(context: Any, outer: Tensor) -> tuple[Tensor, None, None, None]:
-        return context.saved_tensors[0] * outer, None, None, None
+    def backward(context: Any, grad_output: Tensor) -> tuple[Tensor, None, None, None]:
+        return context.saved_tensors[0] * grad_output, None, None, None

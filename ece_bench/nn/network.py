@@ -1,4 +1,4 @@
-"""What makes a neural model that model: its layers, loss and decoding."""
+"""The base class of neural models: layers, loss and decoding."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ece_bench.nn.batching import Batch
 from ece_bench.nn.encoders.base import Encoder
-from ece_bench.nn.instances import Instance, Span, TokenEvent, TokenPair
+from ece_bench.nn.instances import ArgumentKey, Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.spans import without_overlaps
 from ece_bench.nn.task import Task
 
@@ -16,10 +16,17 @@ Thresholds = Mapping[str, float]
 
 
 class Network(nn.Module):
-    """Subclasses set `self.encoder` and write `loss` and `candidates`.
+    """A neural model. Subclasses set `self.encoder`, and implement `loss` and `candidates`.
 
-    Candidates are TokenPairs with probabilities, cut at thresholds tuned on dev. A model whose
-    thresholds act before its pairs exist returns what it likes, overriding `decode` and `average`.
+    Candidates are normally `TokenPair`s with probabilities, which `decode` filters at thresholds
+    tuned on dev. A model that thresholds something else, as DualCor does its tags, returns its own
+    type from `candidates` and overrides `decode` and `average`.
+
+    Attributes:
+        thresholds: The names of the thresholds that `decode` receives.
+        encoder: The result of `task.encoder()`.
+        config: The model's settings, an instance of its adapter's `Config`.
+        task: The label counts, training statistics and encoder factory.
     """
 
     thresholds: ClassVar[tuple[str, ...]] = ("pair", "argument")
@@ -31,35 +38,53 @@ class Network(nn.Module):
         self.task = task
 
     def loss(self, batch: Batch) -> Tensor:
-        """Summed over the batch, whose pairs are `batch.gold`."""
+        """Return the scalar loss against `batch.gold`, summed (not averaged) over the texts."""
         raise NotImplementedError
 
     def candidates(self, batch: Batch) -> list[Any]:
-        """For each text, all that some threshold might keep."""
+        """Return each text's scored pairs, before thresholding.
+
+        The result has one item for each text of `batch`: by default a list of `TokenPair`s, in
+        which each pair and each span has a probability. Those below `task.floor` may be left out.
+        """
         raise NotImplementedError
 
     def decode(self, candidates: Any, thresholds: Thresholds) -> list[TokenPair]:
-        def kept(event: TokenEvent) -> TokenEvent:
+        """Return one text's final pairs.
+
+        Args:
+            candidates: That text's item from `candidates`.
+            thresholds: A value for each name in `self.thresholds`.
+        """
+
+        def thresholded(event: TokenEvent) -> TokenEvent:
             spans = (span for span in event.spans if span.probability >= thresholds["argument"])
             return TokenEvent(event.type, without_overlaps(spans))
 
         return [
-            TokenPair(kept(pair.cause), kept(pair.effect), pair.probability)
+            TokenPair(thresholded(pair.cause), thresholded(pair.effect), pair.probability)
             for pair in candidates
             if pair.probability >= thresholds["pair"]
         ]
 
     def average(self, members: Sequence[Any], instance: Instance) -> Any:
-        """The mean of an ensemble's candidates for one text. What a member lacks counts as 0."""
+        """Average an ensemble's candidates for one text. A missing pair or span counts as 0.
+
+        Args:
+            members: That text's item from each member's `candidates`.
+            instance: The text.
+
+        Returns:
+            The mean candidates, in the form that `decode` takes.
+        """
         pairs: dict[tuple[int, int], float] = defaultdict(float)
-        sides: dict[tuple[int, int, int], dict[Any, Span]] = defaultdict(dict)
+        sides: dict[tuple[int, int, int], dict[ArgumentKey, Span]] = defaultdict(dict)
         for pair in (pair for member in members for pair in member):
             pairs[pair.types] += pair.probability / len(members)
             for side, event in enumerate(pair.events):
                 totals = sides[pair.cause.type, pair.effect.type, side]
-                # By string: members may point at different occurrences of one argument.
-                by_rising = sorted(event.spans, key=lambda span: span.probability)
-                for key, span in {(s.role, instance.string(s)): s for s in by_rising}.items():
+                # Match by string, as members may pick different occurrences of one argument.
+                for key, span in instance.best_occurrences(event.spans).items():
                     total = totals.get(key, span._replace(probability=0.0))
                     share = span.probability / len(members)
                     totals[key] = total._replace(probability=total.probability + share)

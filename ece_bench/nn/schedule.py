@@ -7,7 +7,7 @@ from ece_bench.config.profile import TrainingSettings
 
 
 class Schedule:
-    """The steps of one training run over `instances` training instances."""
+    """The step counts, learning rate and early stopping of one training run."""
 
     def __init__(self, settings: TrainingSettings, instances: int) -> None:
         self.settings = settings
@@ -19,7 +19,7 @@ class Schedule:
         self.max_steps = self.epoch_steps * settings.epochs
 
     def rate(self, step: int) -> float:
-        """The share of the learning rate that is used at `step`, counted from 1."""
+        """Return the learning rate's multiplier at `step`, counted from 1."""
         if self.settings.schedule == "constant":
             return min(step / max(self.epoch_steps * self.settings.warmup, 1), 1)
         warmup = max(self.max_steps * self.settings.warmup, 1)
@@ -29,7 +29,7 @@ class Schedule:
         """Whether to stop after the epochs that gave `dev_scores`."""
         if len(dev_scores) >= self.settings.epochs:
             return True
-        # A model that still scores 0 has not converged: it has yet to start learning.
+        # Do not stop early at a score of 0: the model has not started to learn.
         if self.settings.patience is None or not any(dev_scores):
             return False
         best_epoch = dev_scores.index(max(dev_scores)) + 1

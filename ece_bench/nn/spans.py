@@ -2,20 +2,21 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from ece_bench.nn.instances import Span
 
 START, END = 0, 1
-Key = TypeVar("Key", bound=tuple[int, ...])
+Key = TypeVar("Key", bound=Hashable)
 # Token -> the probability that a span starts (or ends) there.
 Boundaries = Mapping[int, float]
+# Matches starts with ends, and yields each span's first and last token.
 Rule = Callable[[Boundaries, Boundaries], Iterator[tuple[int, int]]]
 
 
 def nearest_end(starts: Boundaries, ends: Boundaries) -> Iterator[tuple[int, int]]:
-    """Each start takes the nearest end that is not before it (Wei et al., 2020)."""
+    """Match each start with the nearest end at or after it (Wei et al., 2020)."""
     lasts = sorted(ends)
     for first in sorted(starts):
         if (nearest := bisect_left(lasts, first)) < len(lasts):
@@ -23,8 +24,10 @@ def nearest_end(starts: Boundaries, ends: Boundaries) -> Iterator[tuple[int, int
 
 
 def most_probable(starts: Boundaries, ends: Boundaries) -> Iterator[tuple[int, int]]:
-    """The likeliest of a run of starts takes the likeliest of the run of ends that follows
-    (Yang et al., 2019, algorithm 1)."""
+    """Match the most probable of consecutive starts with the most probable of the next ends.
+
+    This is algorithm 1 of Yang et al. (2019).
+    """
     first = last = None
     for token in sorted({*starts, *ends}):
         if token in starts:
@@ -42,26 +45,27 @@ def most_probable(starts: Boundaries, ends: Boundaries) -> Iterator[tuple[int, i
 def decode_spans(
     tags: Iterable[tuple[Key, int, int, int, float]], rule: Rule = nearest_end
 ) -> dict[Key, list[Span]]:
-    """Spans under each key, from tags `(key, role, START or END, token, probability)`.
+    """Decode tags `(key, role, START or END, token, probability)` into each key's spans.
 
-    A span is as probable as the less probable of its tagged boundaries.
+    `rule` matches the starts and ends that share a key and a role. A span's probability is the
+    lower of its boundaries' probabilities.
     """
-    rows: dict[tuple[Key, int], tuple[dict[int, float], dict[int, float]]]
-    rows = defaultdict(lambda: ({}, {}))
+    boundaries: dict[tuple[Key, int], tuple[dict[int, float], dict[int, float]]]
+    boundaries = defaultdict(lambda: ({}, {}))
     for key, role, boundary, token, probability in tags:
-        rows[key, role][boundary][token] = probability
+        boundaries[key, role][boundary][token] = probability
     spans = defaultdict(list)
-    for (key, role), (starts, ends) in rows.items():
+    for (key, role), (starts, ends) in boundaries.items():
         for first, last in rule(starts, ends):
             spans[key].append(Span(role, first, last, min(starts[first], ends.get(last, 1.0))))
     return dict(spans)
 
 
 def without_overlaps(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """Overlapping spans of one role are rival readings of one argument; the likeliest stands."""
+    """Keep only the most probable of overlapping spans that have the same role."""
     kept: list[Span] = []
     for span in sorted(spans, key=lambda span: -span.probability):
-        rivals = (other for other in kept if other.role == span.role)
-        if all(other.last < span.first or span.last < other.first for other in rivals):
+        same_role = (other for other in kept if other.role == span.role)
+        if all(other.last < span.first or span.last < other.first for other in same_role):
             kept.append(span)
     return tuple(kept)

@@ -13,15 +13,18 @@ from ece_bench.settings import Settings
 
 
 class TrainingStatistics(Settings):
+    """Counts over the training set, for initial biases and search limits."""
+
     instances: int
     arguments_per_token: float
-    longest_span: int
-    most_pairs: int
+    longest_span: int  # in tokens
+    most_pairs: int  # in one instance
     type_pairs: list[list[int]]  # [cause type][effect type]
     type_roles: list[list[int]]  # [type][role]
 
     @classmethod
     def of(cls, instances: Sequence[Instance], types: int, roles: int) -> Self:
+        """Count over `instances`, given the numbers of event types and roles."""
         type_pairs, type_roles = np.zeros((types, types), int), np.zeros((types, roles), int)
         longest = 1
         for pair in (pair for instance in instances for pair in instance.pairs):
@@ -42,33 +45,50 @@ class TrainingStatistics(Settings):
 
 @dataclass(frozen=True)
 class Task:
+    """What a network's constructor receives, besides its config.
+
+    Attributes:
+        types: The number of event types.
+        roles: The number of argument roles.
+        statistics: Counts over the training set.
+        floor: A probability below every threshold. Candidates under it may be dropped.
+        most_pairs: The limit on candidate pairs per text, which keeps an untrained model fast.
+        build_encoder: The factory behind `encoder`.
+    """
+
     types: int
     roles: int
     statistics: TrainingStatistics
-    # Candidates less probable than this pass no threshold, and may be dropped.
     floor: float
-    # The most pairs that one instance is searched for, so that an untrained model stays quick.
     most_pairs: int
     build_encoder: Callable[[EncoderOptions], Encoder]
 
     def encoder(
         self, *, types: bool = False, shared_prefix: bool = False, marks: int = 0
     ) -> Encoder:
-        """A new encoder of the profile's kind; see `EncoderOptions`."""
+        """Build a new encoder of the profile's kind. `EncoderOptions` explains the arguments."""
         return self.build_encoder(EncoderOptions(types, shared_prefix, marks))
 
     def likely(
         self, probabilities: Tensor, *, per_pair: int = 1, floor: float | None = None
     ) -> list[list[tuple[list[int], float]]]:
-        """For each row (first dimension), the index and probability of its cells that reach the
-        floor: the likeliest `per_pair` times `most_pairs` of them at most."""
-        flat, most = probabilities.flatten(1), per_pair * self.most_pairs
-        passing = flat >= (floor or self.floor)
-        if passing.count_nonzero(1).max() > most:
-            passing &= passing.new_zeros(flat.shape).scatter_(1, flat.topk(most).indices, True)
-        cells = passing.view(probabilities.shape).nonzero()
-        values = probabilities[cells.unbind(1)]
+        """Select each row's top-k probabilities, leaving out those below the floor.
+
+        Args:
+            probabilities: [rows, ...], where a row is usually a text. Set padding to 0 first.
+            per_pair: The entries to allow for each pair: k is `per_pair * most_pairs`.
+            floor: The lowest probability to keep, instead of `self.floor`.
+
+        Returns:
+            For each row, a list of (index within the row, probability), in index order.
+        """
+        flat, k = probabilities.flatten(1), per_pair * self.most_pairs
+        keep = flat >= (floor or self.floor)
+        if keep.count_nonzero(1).max() > k:
+            keep &= keep.new_zeros(flat.shape).scatter_(1, flat.topk(k).indices, True)
+        indices = keep.view(probabilities.shape).nonzero()
+        values = probabilities[indices.unbind(1)]
         rows: list[list[tuple[list[int], float]]] = [[] for _ in flat]
-        for (row, *cell), probability in zip(cells.tolist(), values.tolist(), strict=True):
-            rows[row].append((cell, probability))
+        for (row, *index), probability in zip(indices.tolist(), values.tolist(), strict=True):
+            rows[row].append((index, probability))
         return rows

@@ -1,4 +1,4 @@
-"""Text to token ids, each with its character offsets in the text as given."""
+"""Tokenizers that keep each token's character offsets in the original text."""
 
 import re
 import zlib
@@ -12,6 +12,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Tokens(NamedTuple):
+    """A text's token ids, with each token's character offsets (end exclusive)."""
+
     ids: list[int]
     starts: list[int]
     ends: list[int]
@@ -21,24 +23,24 @@ Tokenize = Callable[[str], Tokens]
 
 
 def hashed_tokenizer(unit: str | None) -> Tokenize:
-    """Needs no vocabulary: for an encoder that learns its own embeddings."""
+    """Return a tokenizer that hashes characters or words to ids, so it needs no vocabulary."""
 
     def bucket(token: str) -> int:
         return zlib.crc32(token.lower().encode(errors="replace")) % HASH_BUCKETS
 
     def words(text: str) -> Tokens:
-        found = list(_WORD.finditer(text))
+        matches = list(_WORD.finditer(text))
         return Tokens(
-            [bucket(word[0]) for word in found],
-            [word.start() for word in found],
-            [word.end() for word in found],
+            [bucket(word[0]) for word in matches],
+            [word.start() for word in matches],
+            [word.end() for word in matches],
         )
 
     return _by_character(bucket) if unit == "character" else words
 
 
 def pretrained_tokenizer(tokenizer: Any, unit: str | None) -> Tokenize:
-    """Characters or word pieces, looked up through a Hugging Face tokenizer."""
+    """Wrap a Hugging Face tokenizer to give one token per character or per word piece."""
 
     def word_pieces(text: str) -> Tokens:
         pieces = tokenizer(
@@ -62,11 +64,11 @@ def pretrained_tokenizer(tokenizer: Any, unit: str | None) -> Tokenize:
 
 
 def unknown_share(tokenizer: Any, unit: str | None, texts: Iterable[str]) -> float:
-    """The share of the texts' characters, spaces aside, that the tokenizer cannot represent."""
+    """Return the share of non-space characters that the tokenizer cannot represent."""
 
     @cache
     def is_unknown(token: int) -> bool:
-        # With one token a character, a byte-level vocabulary keeps only that character's last byte.
+        # With one token per character, a byte-level vocabulary keeps only the last byte.
         is_fragment = unit == "character" and "\ufffd" in tokenizer.decode([token])
         return token == tokenizer.unk_token_id or is_fragment
 
@@ -80,9 +82,9 @@ def unknown_share(tokenizer: Any, unit: str | None, texts: Iterable[str]) -> flo
 
 
 def _by_character(look_up: Callable[[str], int]) -> Tokenize:
-    known = cache(look_up)
+    cached = cache(look_up)
     return lambda text: Tokens(
-        [known(character) for character in text],
+        [cached(character) for character in text],
         list(range(len(text))),
         list(range(1, len(text) + 1)),
     )

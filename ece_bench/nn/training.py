@@ -1,4 +1,4 @@
-"""The one training loop."""
+"""The training loop that all neural models share."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,12 +20,12 @@ from ece_bench.nn.schedule import Schedule
 from ece_bench.nn.training_state import TrainingState, weights_of
 from ece_bench.nn.weight_average import WeightAverage
 
-# Reading the loss waits for the device, so it is not done at every step.
+# Reading the loss synchronises with the GPU, so it is not done at every step.
 STEPS_BETWEEN_CHECKS = 20
 
 
 def seed_torch(*parts: int) -> np.random.Generator:
-    """Seeds torch from the parts, and returns a generator seeded from them too."""
+    """Seed torch from `parts`, and return a NumPy generator seeded from them too."""
     random = np.random.default_rng(parts)
     torch.manual_seed(random.integers(2**63))
     return random
@@ -33,7 +33,7 @@ def seed_torch(*parts: int) -> np.random.Generator:
 
 @contextmanager
 def deterministic_kernels(device: str) -> Iterator[None]:
-    """On CUDA, choose kernels that give the same result each time. A CPU's always do."""
+    """Use deterministic kernels on CUDA inside this block. CPU kernels always are."""
     if not device.startswith("cuda"):
         yield
         return
@@ -50,7 +50,7 @@ def deterministic_kernels(device: str) -> Iterator[None]:
 
 
 class Updater:
-    """AdamW with clipping, under the profile's precision."""
+    """Makes AdamW steps with gradient clipping, in the profile's precision."""
 
     def __init__(self, module: torch.nn.Module, context: Context) -> None:
         self.settings = context.profile.training
@@ -65,13 +65,15 @@ class Updater:
             groups, self.settings.learning_rate, weight_decay=self.settings.weight_decay, fused=True
         )
 
-    def step(self, loss_of: Callable[[Batch], Tensor], batch: Batch, rate: float = 1.0) -> Tensor:
-        """One update, at `rate` times the learning rate. Returns the loss a text."""
+    def step(
+        self, compute_loss: Callable[[Batch], Tensor], batch: Batch, rate: float = 1.0
+    ) -> Tensor:
+        """Make one update at `rate` times the learning rate, and return the mean loss per text."""
         for group in self.optimiser.param_groups:
             group["lr"] = self.settings.learning_rate * rate
         with deterministic_kernels(self.device):
             with autocast(self.dtype, self.device):
-                loss = loss_of(batch) / len(batch)
+                loss = compute_loss(batch) / len(batch)
             loss.backward()
         torch.nn.utils.clip_grad_norm_(self.parameters, self.settings.clip_norm, foreach=True)
         self.optimiser.step()
@@ -105,9 +107,9 @@ def train_network(
         epoch = len(state.curve) + 1
         random = seed_torch(context.seed, member, epoch)
         order = [
-            numbers
+            indices
             for _ in range(schedule.passes)
-            for numbers in training_order(lengths, settings.batch_size, length_step, random)
+            for indices in training_order(lengths, settings.batch_size, length_step, random)
         ]
         if steps_done := state.step - (epoch - 1) * schedule.epoch_steps:
             state.restore_generators()
@@ -116,9 +118,9 @@ def train_network(
             stage = f"member {member + 1}/{members}, {stage}"
 
         network.train()
-        for numbers in order[steps_done:]:
+        for indices in order[steps_done:]:
             state.step += 1
-            batch = Batch([instances[number] for number in numbers], context.device, length_step)
+            batch = Batch([instances[index] for index in indices], context.device, length_step)
             state.epoch_loss += updater.step(network.loss, batch, schedule.rate(state.step))
             average.update(state.step)
             if state.step % STEPS_BETWEEN_CHECKS == 0 or state.step % schedule.epoch_steps == 0:

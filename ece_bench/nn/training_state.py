@@ -1,4 +1,4 @@
-"""All that a training run needs to resume, in one safetensors file."""
+"""The state needed to resume training, in one safetensors file."""
 
 import logging
 import time
@@ -21,7 +21,7 @@ SAVE_SECONDS = 180.0
 
 
 def weights_of(module: nn.Module) -> dict[str, Tensor]:
-    """A copy on the CPU, in which no two tensors share memory."""
+    """Copy the module's state dict to the CPU, with no memory shared between tensors."""
     return {name: t.to("cpu", copy=True).contiguous() for name, t in module.state_dict().items()}
 
 
@@ -54,7 +54,7 @@ class TrainingState:
             self.save()
 
     def save(self) -> None:
-        """Replace the file, whole or not at all."""
+        """Write the state to its file atomically."""
         if self.file is None:
             return
         generators = {"cpu": torch.get_rng_state()}
@@ -67,7 +67,7 @@ class TrainingState:
             "average": self.average.weights,
             "generators": generators,
             "epoch": {"loss": self.epoch_loss},
-            **{str(number): tensors for number, tensors in moments.items()},
+            **{str(index): tensors for index, tensors in moments.items()},
         }
         tensors = {f"{part}/{name}": t.cpu() for part in parts for name, t in parts[part].items()}
         seconds = self.resumed_core_seconds + time.process_time() - self._started
@@ -78,7 +78,7 @@ class TrainingState:
         self._saved = time.monotonic()
 
     def resume(self) -> None:
-        """Restore what `save` wrote, if anything. A damaged file is named, and not used."""
+        """Restore what `save` wrote, if anything. A damaged file is ignored with a warning."""
         if self.file is None or not self.file.exists():
             return
         parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
@@ -102,7 +102,7 @@ class TrainingState:
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
 
     def restore_generators(self) -> None:
-        """Put torch's random generators back where the resumed file left them."""
+        """Restore the random state that `resume` read."""
         torch.set_rng_state(self._generators["cpu"])
         if self.device.type == "cuda" and "cuda" in self._generators:
             torch.cuda.set_rng_state(self._generators["cuda"], self.device)

@@ -18,7 +18,7 @@ class WeightAverage:
     @torch.no_grad()
     def update(self, step: int) -> None:
         """Add the weights after `step`, counted from 1."""
-        # Adam's bias correction, so that the random initial weights have no share.
+        # Adam's bias correction, so that the random initial weights do not count.
         share = (1 - self.decay) / (1 - self.decay**step)
         for name, average in self.weights.items():
             average.lerp_(self._current[name], share)

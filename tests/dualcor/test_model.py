@@ -39,8 +39,8 @@ def test_the_other_fusions_let_types_and_tokens_interact_in_any_chunks(fusion, m
     whole = values_and_gradients(table(*inputs), table, inputs)
     difference_of_types = whole[0][:, :, 0] - whole[0][:, :, 1]
     assert difference_of_types.std(1).min() > 1e-3
-    monkeypatch.setattr(grid, "CHUNK", 1)
-    monkeypatch.setattr(grid, "KEPT", 1)
+    monkeypatch.setattr(grid, "CHUNK_ELEMENTS", 1)
+    monkeypatch.setattr(grid, "MAX_STORED_ELEMENTS", 1)
     assert_close(values_and_gradients(table(*inputs), table, inputs), whole)
 
 
@@ -86,7 +86,7 @@ def test_the_input_is_equation_1(tmp_path):
     tokens = Pretrained(str(tmp_path)).tokenizer.convert_ids_to_tokens(ids[0])
     assert tokens == [*prefix, "[SEP]", *text, "[SEP]"]
     assert inputs["token_type_ids"][0].tolist() == [0] * (len(prefix) + 1) + [1] * (len(text) + 1)
-    assert all(tokens[place].startswith("[unused") for place in network.encoder.marker_places)
+    assert all(tokens[index].startswith("[unused") for index in network.encoder.marker_indices)
     assert "position_ids" not in inputs
 
 
@@ -95,7 +95,7 @@ def test_too_few_unused_tokens_and_a_prefix_that_overflows(unused, tmp_path):
     bert = save_small_bert(tmp_path, unused=unused, positions=32)
     network, batch = untrained("dualcor", profile="paper", changes=bert)
     ids, inputs = model_inputs(network, batch)
-    markers = ids[0, network.encoder.marker_places].tolist()
+    markers = ids[0, network.encoder.marker_indices].tolist()
     assert len(set(markers)) == len(sample().labels.types)
     assert len(network.encoder.prefix) > 32 > inputs["position_ids"].max()
     assert network.loss(batch).isfinite()

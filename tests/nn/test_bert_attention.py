@@ -2,11 +2,16 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from ece_bench.nn.encoders.bert_attention import NAME, PLAIN, stock_attention, use_fast_attention
+from ece_bench.nn.encoders.bert_attention import (
+    NAME,
+    SUPPORTED_MODELS,
+    stock_attention,
+    use_fast_attention,
+)
 from ece_bench.nn.speedups import attend
 
 
-@pytest.mark.parametrize("model_type", PLAIN)
+@pytest.mark.parametrize("model_type", SUPPORTED_MODELS)
 def test_it_equals_the_librarys_in_values_and_gradients(model_type):
     from transformers import AutoConfig, AutoModel
 
@@ -40,8 +45,8 @@ def test_scores_computed_again_give_the_same_gradient(monkeypatch):
     def gradient():
         torch.manual_seed(0)
         vectors = torch.randn(2, 2, 5, 4, requires_grad=True)
-        mixed = attend(vectors, vectors, vectors, torch.ones(5, dtype=torch.bool), 0.3)
-        return torch.autograd.grad(mixed.square().sum(), vectors)
+        attended = attend(vectors, vectors, vectors, torch.ones(5, dtype=torch.bool), 0.3)
+        return torch.autograd.grad(attended.square().sum(), vectors)
 
     kept = gradient()
     monkeypatch.setattr("ece_bench.nn.speedups.MAX_STORED_SCORE_BYTES", 0)

@@ -24,7 +24,7 @@ def fitted(model="pair-first", **options):
 def test_batches_hold_every_text_once(lengths, size):
     training = training_order(lengths, size, 8, np.random.default_rng(0))
     for batches in (training, list(inference_order(lengths, 64, 8))):
-        assert sorted(number for batch in batches for number in batch) == list(range(len(lengths)))
+        assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
 
 
 def test_the_seed_decides_the_weights():
@@ -36,7 +36,7 @@ def test_the_best_epoch_on_dev_is_kept(monkeypatch):
     scores, seen = iter([10.0, 30.0, 20.0, 30.0]), []
     adapter = build("pair-first", changes={"training.epochs": 3})
 
-    def run(reader, networks):
+    def run(predictor, networks):
         seen.append(torch.cat([w.flatten() for w in networks[0].parameters()]))
 
     monkeypatch.setattr("ece_bench.nn.adapter.Predictor.run", run)

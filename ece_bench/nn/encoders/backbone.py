@@ -23,6 +23,8 @@ MAX_UNKNOWN_SHARE = 0.2
 
 
 class Backbone:
+    """Holds the profile's tokenizer and pretrained model, and builds its encoders."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
         self.settings = settings = context.profile.encoder
@@ -46,7 +48,7 @@ class Backbone:
 
     @property
     def identity(self) -> dict[str, str]:
-        """What trained weights rely on but do not hold."""
+        """Digests of the vocabulary and frozen weights, which a checkpoint needs but omits."""
         identity = {}
         if self.pretrained:
             identity["vocabulary"] = self.pretrained.vocabulary_digest
@@ -55,7 +57,7 @@ class Backbone:
         return identity
 
     def check_can_read(self, texts: Sequence[str]) -> None:
-        """Refuse to train with a window or a vocabulary that the encoder does not have."""
+        """Raise InputError if the window is too long, or the vocabulary does not cover `texts`."""
         if not self.pretrained:
             return
         name, wanted = self.pretrained.name, self.settings.window
@@ -73,14 +75,16 @@ class Backbone:
                 "--set encoder.name=google-bert/bert-base-multilingual-cased."
             )
 
-    def encoder(self, needs: EncoderOptions) -> Encoder:
+    def encoder(self, options: EncoderOptions) -> Encoder:
+        """Build a new trainable encoder."""
         names = [self.aligner.tokenize(name).ids for name in self.context.labels.types]
         if self.pretrained and not self.frozen:
-            return FinetunedEncoder(self.pretrained, needs, names, self.aligner.window)
+            return FinetunedEncoder(self.pretrained, options, names, self.aligner.window)
         feature_width = self.pretrained.config.hidden_size if self.pretrained else None
-        return SmallEncoder(self.settings, needs, names, feature_width)
+        return SmallEncoder(self.settings, options, names, feature_width)
 
     def add_features(self, instances: Sequence[Instance]) -> None:
+        """Set each instance's `features`, if the profile has a frozen encoder."""
         if not self.frozen:
             return
         texts = [instance.ids for instance in instances]

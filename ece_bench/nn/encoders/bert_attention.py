@@ -1,7 +1,7 @@
-"""Our attention inside Hugging Face's BERT-like models.
+"""Plugs `speedups.attend` into Hugging Face's BERT-like models.
 
-The mathematics is theirs. It trains faster on a CPU, and on a GPU it spares the host a look at the
-mask in every step.
+It computes the same attention. It trains faster on a CPU, and on a GPU it avoids the
+synchronisation that the library needs to inspect the mask at every step.
 """
 
 from collections.abc import Iterator
@@ -14,21 +14,22 @@ from ece_bench.nn.speedups import attend
 
 NAME = "ece_bench"
 # Models whose attention is the plain scaled dot product; any other keeps its own.
-PLAIN = ("bert", "roberta", "xlm-roberta", "electra", "distilbert")
+SUPPORTED_MODELS = ("bert", "roberta", "xlm-roberta", "electra", "distilbert")
 
 
 def use_fast_attention(model: Any) -> None:
+    """Switch a Hugging Face model to our attention, if its architecture is supported."""
     from transformers import AttentionInterface, AttentionMaskInterface
 
     AttentionInterface.register(NAME, _attention)
     AttentionMaskInterface.register(NAME, _mask)
-    if model.config.model_type in PLAIN:
+    if model.config.model_type in SUPPORTED_MODELS:
         model.set_attn_implementation(NAME)
 
 
 @contextmanager
 def stock_attention(module: nn.Module) -> Iterator[None]:
-    """Any such model in `module` runs as the library has it, to compare with."""
+    """Use the library's own attention in `module` inside this block, for comparison."""
     models: list[Any] = [m for m in module.modules() if hasattr(m, "set_attn_implementation")]
     changed = [model for model in models if model.config._attn_implementation == NAME]
     for model in changed:

@@ -1,4 +1,4 @@
-"""The encoder of the `paper` profile: a pretrained model, all of it trained."""
+"""The encoder of the `paper` profile: a pretrained model, fully fine-tuned."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,18 +14,18 @@ from ece_bench.nn.encoders.pretrained import Pretrained
 
 
 class FinetunedEncoder(Encoder):
-    """Reads `[CLS] text [SEP]` or, with types, equation 1 of the DualCor paper:
+    """Encodes `[CLS] text [SEP]` or, with types, equation 1 of the DualCor paper:
 
     [CLS] e_1 [M_1] ... e_m [M_m] [SEP] t_1 ... t_n [SEP]
     """
 
     prefix: Tensor
-    marker_places: Tensor
+    marker_indices: Tensor
 
     def __init__(
         self,
         pretrained: Pretrained,
-        needs: EncoderOptions,
+        options: EncoderOptions,
         type_names: Sequence[Sequence[int]],
         window: int,
     ) -> None:
@@ -34,24 +34,26 @@ class FinetunedEncoder(Encoder):
         use_fast_attention(self.model)
         self.width = pretrained.config.hidden_size
         self.separator = pretrained.tokenizer.sep_token_id
-        self.has_segments = needs.types and getattr(pretrained.config, "type_vocab_size", 1) > 1
+        self.has_segments = options.types and getattr(pretrained.config, "type_vocab_size", 1) > 1
         self.first_position = pretrained.first_position
         self.prefix_positions = pretrained.positions - padded(window, INFERENCE_STEP) - 1
 
-        prefix, places = [pretrained.tokenizer.cls_token_id], []
-        if needs.types:
+        prefix, indices = [pretrained.tokenizer.cls_token_id], []
+        if options.types:
             markers = self._marker_ids(pretrained.tokenizer, len(type_names))
-            if needs.shared_prefix:
-                self._start_markers_from_names(markers, type_names, prefix[0])
+            if options.shared_prefix:
+                self._init_markers_from_names(markers, type_names, prefix[0])
             for name, marker in zip(type_names, markers, strict=True):
-                prefix += [marker] if needs.shared_prefix else [*name, marker]
-                places.append(len(prefix) - 1)
+                prefix += [marker] if options.shared_prefix else [*name, marker]
+                indices.append(len(prefix) - 1)
             prefix.append(self.separator)
         self.register_buffer("prefix", torch.tensor(prefix), persistent=False)
-        self.register_buffer("marker_places", torch.tensor(places).long(), persistent=False)
+        self.register_buffer("marker_indices", torch.tensor(indices).long(), persistent=False)
         embedding_width = self.model.get_input_embeddings().embedding_dim
         self.marks = (
-            nn.Parameter(torch.randn(needs.marks, embedding_width) * 0.02) if needs.marks else None
+            nn.Parameter(torch.randn(options.marks, embedding_width) * 0.02)
+            if options.marks
+            else None
         )
 
     def embed(self, batch: Batch) -> Embedded:
@@ -61,29 +63,29 @@ class FinetunedEncoder(Encoder):
 
     def forward(self, texts: Embedded, marks: Tensor | None = None) -> Encoded:
         ids, mask = texts
-        before = len(self.prefix)
+        prefix_length = len(self.prefix)
         vectors = self.model.get_input_embeddings()(ids)
         if marks is not None and self.marks is not None:
             marked = (marks @ self.marks).expand(-1, mask.shape[1], -1) * mask[..., None]
-            vectors = vectors + functional.pad(marked, (0, 0, before, 1))
-        places = torch.arange(ids.shape[1], device=ids.device).expand_as(ids)
+            vectors = vectors + functional.pad(marked, (0, 0, prefix_length, 1))
+        positions = torch.arange(ids.shape[1], device=ids.device).expand_as(ids)
         # An integer mask, as tokenizers give: DeBERTa fails on a boolean one.
-        inputs = {"attention_mask": functional.pad(mask, (before + 1, 0), value=True).long()}
+        inputs = {"attention_mask": functional.pad(mask, (prefix_length + 1, 0), value=True).long()}
         if self.has_segments:
-            inputs["token_type_ids"] = (places >= before).long()
-        if before > self.prefix_positions:
-            inputs["position_ids"] = self._folded(places)
+            inputs["token_type_ids"] = (positions >= prefix_length).long()
+        if prefix_length > self.prefix_positions:
+            inputs["position_ids"] = self._wrapped_positions(positions)
         states = self.model(inputs_embeds=vectors, **inputs).last_hidden_state
-        return Encoded(states[:, before:-1], states[:, self.marker_places])
+        return Encoded(states[:, prefix_length:-1], states[:, self.marker_indices])
 
-    def _folded(self, places: Tensor) -> Tensor:
-        """Positions for a prefix too long for the encoder: it wraps round, and no type is lost."""
-        before, room = len(self.prefix), self.prefix_positions
-        folded = torch.where(places < before, places % room, places - before + room)
-        return self.first_position + folded
+    def _wrapped_positions(self, positions: Tensor) -> Tensor:
+        """Return position ids in which an overlong prefix wraps around, so no type is dropped."""
+        prefix_length, room = len(self.prefix), self.prefix_positions
+        in_prefix, in_text = positions % room, positions - prefix_length + room
+        return self.first_position + torch.where(positions < prefix_length, in_prefix, in_text)
 
     def _marker_ids(self, tokenizer: Any, count: int) -> list[int]:
-        """`[unused1]` onwards, then new rows of the embedding table."""
+        """Return `count` token ids: `[unused1]` onwards, then new rows of the embedding table."""
         vocabulary = tokenizer.get_vocab()
         names = (f"[unused{number}]" for number in range(1, count + 1))
         markers = [vocabulary[name] for name in names if name in vocabulary]
@@ -94,15 +96,16 @@ class FinetunedEncoder(Encoder):
         return markers
 
     @torch.no_grad()
-    def _start_markers_from_names(
-        self, markers: Sequence[int], names: Sequence[Sequence[int]], opening: int
+    def _init_markers_from_names(
+        self, markers: Sequence[int], names: Sequence[Sequence[int]], cls_id: int
     ) -> None:
-        rows = [torch.tensor([opening, *name[:32], self.separator]) for name in names]
+        """Set each marker's embedding from the mean-pooled encoding of its type's name."""
+        rows = [torch.tensor([cls_id, *name[:32], self.separator]) for name in names]
         ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1)
         mask = ids >= 0
         states = self.model(ids.clamp(min=0), attention_mask=mask.long()).last_hidden_state
-        readings = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+        pooled = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         # Centred and scaled, so that they differ from each other as much as embeddings do.
         table = self.model.get_input_embeddings().weight
-        directions = functional.normalize(readings - readings.mean(0))[:, : table.shape[1]]
+        directions = functional.normalize(pooled - pooled.mean(0))[:, : table.shape[1]]
         table[list(markers)] = directions * table.norm(dim=1).mean()

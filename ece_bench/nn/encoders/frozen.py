@@ -19,6 +19,8 @@ _NOT_ARCHITECTURE = ("_name_or_path", "transformers_version")
 
 
 class FrozenEncoder:
+    """Computes token features from chosen layers of a pretrained model, without training it."""
+
     def __init__(
         self, pretrained: Pretrained, layers: Sequence[int], dtype: torch.dtype, device: str
     ) -> None:
@@ -31,46 +33,53 @@ class FrozenEncoder:
         self.layers = layers
         self.dtype = dtype
         self.device = device
-        self._stored = pretrained.load_model().eval()
-        self.parameters = sum(weight.numel() for weight in self._stored.parameters())
+        self._loaded = pretrained.load_model().eval()
+        self.parameters = sum(weight.numel() for weight in self._loaded.parameters())
         weights = hashlib.sha256()
-        for _, weight in sorted(self._stored.named_parameters()):
+        for _, weight in sorted(self._loaded.named_parameters()):
             weights.update(weight.detach().contiguous().numpy().data)
         self.weights_digest = weights.hexdigest()
 
     @cached_property
     def key(self) -> str:
-        """All that shapes the features, besides the tokens."""
+        """The cache key: everything besides the tokens that affects the features."""
         config = self.pretrained.config.to_dict()
         architecture = {key: config[key] for key in config if key not in _NOT_ARCHITECTURE}
         device = torch.device(self.device).type
-        parts = [self.weights_digest, architecture, self._frame, self.layers, self.dtype, device]
+        parts = [
+            self.weights_digest,
+            architecture,
+            self._special_ids,
+            self.layers,
+            self.dtype,
+            device,
+        ]
         return json.dumps(parts, sort_keys=True, default=str)
 
     @property
-    def _frame(self) -> tuple[int, int]:
+    def _special_ids(self) -> tuple[int, int]:
         return self.pretrained.tokenizer.cls_token_id, self.pretrained.tokenizer.sep_token_id
 
     @cached_property
     def _model(self) -> Any:
-        # Until now the weights were only mapped from their file, which a warm cache leaves so.
-        return self._stored.to(self.device, self.dtype)
+        # Converted on first use: with a warm cache, the weights stay memory-mapped.
+        return self._loaded.to(self.device, self.dtype)
 
     @torch.no_grad()
     def __call__(self, texts: Sequence[Sequence[int]]) -> list[np.ndarray]:
-        """For each text, the normalised sum of the chosen layers: float16 [tokens, hidden]."""
-        opening, closing = self._frame
+        """Return each text's normalised sum of the chosen layers: float16 [tokens, hidden]."""
+        cls_id, sep_id = self._special_ids
         lengths = [len(text) + 2 for text in texts]
         features = {}
-        for numbers in inference_order(lengths, BATCH_TOKENS, INFERENCE_STEP):
-            length = min(padded(lengths[numbers[0]], INFERENCE_STEP), self.pretrained.positions)
-            rows = [[opening, *texts[n], closing] + [-1] * (length - lengths[n]) for n in numbers]
+        for indices in inference_order(lengths, BATCH_TOKENS, INFERENCE_STEP):
+            length = min(padded(lengths[indices[0]], INFERENCE_STEP), self.pretrained.positions)
+            rows = [[cls_id, *texts[i], sep_id] + [-1] * (length - lengths[i]) for i in indices]
             ids = torch.tensor(rows, device=self.device)
             states = self._model(
                 ids.clamp(min=0), attention_mask=(ids >= 0).long(), output_hidden_states=True
             ).hidden_states
             summed = torch.stack([states[layer] for layer in self.layers]).float().sum(0)
             normalised = functional.layer_norm(summed, summed.shape[-1:]).half().cpu().numpy()
-            for number, row in zip(numbers, normalised, strict=True):
-                features[number] = row[1 : lengths[number] - 1]
-        return [features[number] for number in range(len(texts))]
+            for index, row in zip(indices, normalised, strict=True):
+                features[index] = row[1 : lengths[index] - 1]
+        return [features[index] for index in range(len(texts))]

@@ -1,4 +1,4 @@
-"""Loading a Hugging Face encoder and its tokenizer, and refusing those that would be wrong."""
+"""Loading a Hugging Face encoder and its tokenizer, and refusing unsuitable ones."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ class Pretrained:
     """The configuration and tokenizer of a BERT-like encoder, by Hub name or folder."""
 
     def __init__(self, name: str) -> None:
-        # transformers takes seconds to import, which the `tiny` profile need not pay.
+        # Imported here because it takes seconds, and the `tiny` profile does not need it.
         from transformers import AutoConfig
 
         self.name = name
@@ -26,18 +26,18 @@ class Pretrained:
         self._check_architecture()
         self.tokenizer = self._load(_tokenizer_with_vocabulary)
         if None in (self.tokenizer.cls_token_id, self.tokenizer.sep_token_id):
-            raise self._refusal("its tokenizer has no [CLS] or no [SEP] token.")
+            raise self._error("its tokenizer has no [CLS] or no [SEP] token.")
         if self.tokenizer.vocab_size > self.config.vocab_size:
-            raise self._refusal(
+            raise self._error(
                 f"its tokenizer has {self.tokenizer.vocab_size:,} tokens, but its weights only "
                 f"{self.config.vocab_size:,}. They belong to different models."
             )
 
     def load_model(self) -> Any:
-        """A new float32 copy of the model, all of whose weights come from its files."""
+        """Load a new float32 copy of the model. Missing weights are an error."""
         from transformers import AutoModel
 
-        # Left to itself, transformers downloads kernels from the Hub when training starts on CUDA.
+        # By default, transformers downloads kernels from the Hub when training starts on CUDA.
         model, report = self._load(
             AutoModel.from_pretrained,
             dtype=torch.float32,
@@ -47,7 +47,7 @@ class Pretrained:
         model.pooler = None  # Unused here, so it may be missing from the files.
         if missing := sorted(set(report["missing_keys"]) & set(dict(model.named_parameters()))):
             unused = sorted(report["unexpected_keys"])
-            raise self._refusal(
+            raise self._error(
                 f"its files lack {len(missing)} of its weights, such as {missing[0]}."
                 + (f" They hold other names, such as {unused[0]}." if unused else "")
             )
@@ -89,28 +89,28 @@ class Pretrained:
             cause = f"its configuration ({kind}) states no longest input"
         else:
             return
-        raise self._refusal(f"{cause}. Use an encoder such as BERT, RoBERTa, ELECTRA or DeBERTa.")
+        raise self._error(f"{cause}. Use an encoder such as BERT, RoBERTa, ELECTRA or DeBERTa.")
 
     def _load(self, load: Callable[..., Any], **options: Any) -> Any:
         try:
             with _quiet():
                 return load_local_first(load, self.name, trust_remote_code=False, **options)
         except (SafetensorError, RuntimeError, EOFError) as error:
-            raise self._refusal(
+            raise self._error(
                 "its weights file is damaged, or does not fit its config.json "
                 f"({_first_line(error)})."
             ) from None
         except (OSError, ValueError, ImportError) as error:
             advice = "With no network, name a folder that holds it: --set encoder.name=FOLDER."
             is_missing = isinstance(error, OSError)
-            raise self._refusal(f"{_first_line(error)} {advice * is_missing}".strip()) from None
+            raise self._error(f"{_first_line(error)} {advice * is_missing}".strip()) from None
 
-    def _refusal(self, cause: str) -> InputError:
+    def _error(self, cause: str) -> InputError:
         return InputError(f"Cannot load the encoder {self.name!r}: {cause}")
 
 
 def _tokenizer_with_vocabulary(name: str, **options: Any) -> Any:
-    """Given no tokenizer files, transformers builds a tokenizer of special tokens alone."""
+    """Load a tokenizer, refusing the empty one that transformers builds if files are missing."""
     from transformers import AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(name, **options)

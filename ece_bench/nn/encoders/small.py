@@ -15,25 +15,32 @@ from ece_bench.nn.tokens import HASH_BUCKETS
 
 
 class TypeQueries(nn.Module):
-    """A type's own vector plus the mean of its name's, so that "price up" and "price down" share
-    what their names share."""
+    """One query per event type: its own embedding plus the mean embedding of its name's tokens.
 
-    shares: Tensor
+    Types with similar names, such as "price up" and "price down", thus share parameters.
+    """
+
+    mixing: Tensor
 
     def __init__(self, names: Sequence[Sequence[int]], width: int) -> None:
         super().__init__()
         vocabulary = sorted({token for name in names for token in name})
-        shares = [[name.count(token) / len(name or [0]) for token in vocabulary] for name in names]
-        shares_and_own = torch.cat([torch.tensor(shares), torch.eye(len(names))], 1)
-        self.register_buffer("shares", shares_and_own, persistent=False)
-        self.vectors = nn.Parameter(torch.randn(self.shares.shape[1], width) * 0.5)
+        token_shares = [
+            [name.count(token) / len(name or [0]) for token in vocabulary] for name in names
+        ]
+        mixing = torch.cat([torch.tensor(token_shares), torch.eye(len(names))], 1)
+        self.register_buffer("mixing", mixing, persistent=False)
+        self.vectors = nn.Parameter(torch.randn(self.mixing.shape[1], width) * 0.5)
         self.pool = AttentionPool(width, len(names))
 
     def forward(self) -> Tensor:
-        return self.shares @ self.vectors
+        """Return the queries, [types, width]."""
+        return self.mixing @ self.vectors
 
 
 class EmbeddingInput(nn.Module):
+    """Embeddings of hashed tokens, trained from scratch."""
+
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__()
         self.embeddings = nn.Embedding(HASH_BUCKETS, settings.width)
@@ -45,7 +52,7 @@ class EmbeddingInput(nn.Module):
 
 
 class FeatureInput(nn.Module):
-    """Frozen features, standardised: a few of BERT's dimensions would otherwise drown the rest."""
+    """Projects frozen features, standardised so that BERT's outlier dimensions do not dominate."""
 
     scale: Tensor
     shift: Tensor
@@ -58,8 +65,9 @@ class FeatureInput(nn.Module):
         self.projection = nn.Linear(feature_width, settings.width)
         self.norm = nn.LayerNorm(settings.width)
 
-    def calibrate(self, instances: Sequence[Instance], enough: int = 256) -> None:
-        sample = instances[:: max(len(instances) // enough, 1)]
+    def calibrate(self, instances: Sequence[Instance], sample_size: int = 256) -> None:
+        """Estimate each dimension's mean and standard deviation from a sample of `instances`."""
+        sample = instances[:: max(len(instances) // sample_size, 1)]
         rows = torch.cat([torch.tensor(instance.features) for instance in sample]).float()
         deviation, mean = torch.std_mean(rows, 0, correction=0)
         self.scale.copy_(1 / (deviation + 0.01))
@@ -73,24 +81,30 @@ class FeatureInput(nn.Module):
 
 
 class SmallEncoder(Encoder):
+    """A BiLSTM and one transformer block.
+
+    Its input is a frozen encoder's features or, if `feature_width` is None, its own embeddings.
+    """
+
     # Few distinct shapes keep the CPU's compiled kernels in their cache.
     length_step = 8
 
     def __init__(
         self,
         settings: EncoderSettings,
-        needs: EncoderOptions,
+        options: EncoderOptions,
         type_names: Sequence[Sequence[int]],
         feature_width: int | None,
     ) -> None:
-        """Reads a frozen encoder's features or, with no `feature_width`, its own embeddings."""
         super().__init__()
         self.width = width = settings.width
         self.input = (
             FeatureInput(settings, feature_width) if feature_width else EmbeddingInput(settings)
         )
-        self.marks = nn.Parameter(torch.randn(needs.marks, width) * 0.3) if needs.marks else None
-        self.queries = TypeQueries(type_names, width) if needs.types else None
+        self.marks = (
+            nn.Parameter(torch.randn(options.marks, width) * 0.3) if options.marks else None
+        )
+        self.queries = TypeQueries(type_names, width) if options.types else None
         self.lstm = BiLSTM(width, width)
         self.block = TransformerBlock(width, settings.dropout)
         self.norm = nn.LayerNorm(width)
@@ -115,7 +129,7 @@ class SmallEncoder(Encoder):
         sizes = [queries.shape[1], vectors.shape[1]]
         joined = torch.cat([queries, vectors], 1), functional.pad(mask, (sizes[0], 0), value=True)
         types, tokens = self._block(*joined).split(sizes, 1)
-        # One block gives a type a single look at the text; the pool gives it a second.
+        # With only one block, types attend to the text once; pooling adds a second round.
         return Encoded(tokens, types + self.queries.pool(tokens, mask))
 
     def _block(self, vectors: Tensor, mask: Tensor) -> Tensor:
