@@ -1,4 +1,4 @@
-"""BERT-CRF (Du and Cardie, 2020): the BIO labels of a text are chosen together."""
+"""BERT-CRF (Du and Cardie, 2020): a CRF decodes a text's BIO labels jointly."""
 
 from torch import Tensor
 
@@ -11,12 +11,14 @@ from .components.single_label import SingleLabelConfig, penalise_outside
 
 
 class CrfExtractor(BioExtractor):
+    """A BIO tagger with a CRF loss and Viterbi decoding."""
+
     def __init__(self, config: SingleLabelConfig, task: Task, width: int) -> None:
         super().__init__(config, task, width)
         self.crf = BioCrf(self.labels)
 
     def label_loss(self, emissions: Tensor, labels: Tensor, batch: Batch) -> Tensor:
-        # The CRF indexes by every label, padding's too.
+        # The CRF also uses the labels of padding as indices, so they must not be negative.
         return -self.crf(emissions.transpose(0, 1), labels.clamp(min=0).T, batch.mask.T)
 
     def best_labels(self, emissions: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -26,8 +28,12 @@ class CrfExtractor(BioExtractor):
 
 
 class CrfPipeline(Pipeline):
+    """The pipeline with a CRF tagger."""
+
     extractor_class = CrfExtractor
 
 
 class BertCrf(BioAdapter):
+    """The paper's BERT-CRF+Causality baseline."""
+
     network = CrfPipeline

@@ -11,6 +11,8 @@ from .components.single_label import penalise_outside
 
 
 class SoftmaxExtractor(BioExtractor):
+    """A BIO tagger with an independent softmax at each token."""
+
     def label_loss(self, emissions: Tensor, labels: Tensor, batch: Batch) -> Tensor:
         return functional.cross_entropy(emissions.flatten(0, 1), labels.flatten(), reduction="sum")
 
@@ -20,8 +22,12 @@ class SoftmaxExtractor(BioExtractor):
 
 
 class SoftmaxPipeline(Pipeline):
+    """The pipeline with a softmax tagger."""
+
     extractor_class = SoftmaxExtractor
 
 
 class BertSoftmax(BioAdapter):
+    """The paper's BERT-softmax+Causality baseline."""
+
     network = SoftmaxPipeline

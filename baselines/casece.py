@@ -19,20 +19,26 @@ from .components.type_prior import TypePriorConfig, log_odds
 
 
 class CasEceConfig(TypePriorConfig):
-    # The effect stage sees only those arguments of a predicted cause that are more probable.
+    """CasECE's settings."""
+
+    # The effect stage sees only the predicted cause's arguments above this probability.
     cause_threshold: float = Field(default=0.4, ge=0, lt=1)
 
 
 class Query(NamedTuple):
-    """What one pass is told: the cause so far, and the type whose arguments are sought."""
+    """The condition of one encoder pass over the text at index `text`.
+
+    `cause` is given in the effect stage. `target_type` is the type whose arguments are extracted,
+    or None in a pass that predicts types.
+    """
 
     text: int
     cause: TokenEvent | None = None
-    sought: int | None = None
+    target_type: int | None = None
 
 
 def cascade(pairs: Sequence[TokenPair]) -> list[tuple[TokenEvent, list[TokenEvent]]]:
-    """Each cause with its effects. The extractor finds one event of a type, so those are merged."""
+    """Group `pairs` as (cause, its effects), merging events that have the same type."""
     return [
         (cause, one_event_per_type(pair.effect for pair in pairs if pair.cause.type == cause.type))
         for cause in one_event_per_type(pair.cause for pair in pairs)
@@ -40,10 +46,13 @@ def cascade(pairs: Sequence[TokenPair]) -> list[tuple[TokenEvent, list[TokenEven
 
 
 class Stage(nn.Module):
-    """A PLMEE extractor: one pass for the types, then one a type for its arguments."""
+    """A PLMEE extractor: one pass predicts types, then one pass per type extracts arguments.
+
+    `prior` holds initial type logits: one row in the cause stage, and one row per cause type in
+    the effect stage.
+    """
 
     def __init__(self, task: Task, width: int, prior: Tensor | None) -> None:
-        """`prior` has a row of type logits for each given cause type, or one if none is given."""
         super().__init__()
         self.type_head = TypeHead(width, task.types)
         self.tagger = RoleTagger(task, width)
@@ -54,9 +63,11 @@ class Stage(nn.Module):
 
 
 class CascadeNetwork(Network):
+    """P(cause, effect) = P(cause) P(effect | cause), from two stages that share an encoder."""
+
     def __init__(self, config: CasEceConfig, task: Task) -> None:
         super().__init__(config, task)
-        # Marks: the sought type of either side, the given cause's type, and its arguments' roles.
+        # Marks: the target type of each stage, the given cause's type, and its arguments' roles.
         self.encoder = task.encoder(marks=3 * task.types + task.roles)
         width = self.encoder.width
         cause_prior = effect_prior = None
@@ -71,11 +82,12 @@ class CascadeNetwork(Network):
     def encode(
         self, embedded: Embedded, queries: Sequence[Query], batch: Batch
     ) -> tuple[Tensor, Tensor]:
+        """Encode each query's text with its marks. Return [queries, tokens, width] and the mask."""
         types = self.task.types
         marks = np.zeros((len(queries), batch.length, 3 * types + self.task.roles), np.float32)
-        for row, (_, cause, sought) in zip(marks, queries, strict=True):
-            if sought is not None:
-                row[:, sought + (types if cause else 0)] = 1
+        for row, (_, cause, target_type) in zip(marks, queries, strict=True):
+            if target_type is not None:
+                row[:, target_type + (types if cause else 0)] = 1
             if cause:
                 row[:, 2 * types + cause.type] = 1
                 for span in cause.spans:
@@ -88,7 +100,7 @@ class CascadeNetwork(Network):
     def type_logits(
         self, stage: Stage, queries: Sequence[Query], embedded: Embedded, batch: Batch
     ) -> Tensor:
-        """The types of the events that follow from each query: [queries, types]."""
+        """Return the stage's event type logits for each query: [queries, types]."""
         logits, _ = stage.type_head(*self.encode(embedded, queries, batch))
         if stage.prior is None:
             return logits
@@ -97,16 +109,14 @@ class CascadeNetwork(Network):
     def loss(self, batch: Batch) -> Tensor:
         embedded = self.encoder.embed(batch)
         cascades = list(enumerate(map(cascade, batch.gold)))
-        causes = {Query(text): [cause for cause, _ in found] for text, found in cascades}
+        causes = {Query(text): [cause for cause, _ in groups] for text, groups in cascades}
         effects = {
-            Query(text, cause): events for text, found in cascades for cause, events in found
+            Query(text, cause): events for text, groups in cascades for cause, events in groups
         }
         loss = self._stage_loss(self.cause_stage, causes, embedded, batch)
-        return (
-            loss + self._stage_loss(self.effect_stage, effects, embedded, batch)
-            if effects
-            else loss
-        )
+        if not effects:
+            return loss
+        return loss + self._stage_loss(self.effect_stage, effects, embedded, batch)
 
     def _stage_loss(
         self, stage: Stage, gold: dict[Query, list[TokenEvent]], embedded: Embedded, batch: Batch
@@ -114,7 +124,7 @@ class CascadeNetwork(Network):
         logits = self.type_logits(stage, list(gold), embedded, batch)
         types = [(row, event.type) for row, events in enumerate(gold.values()) for event in events]
         loss = sparse_cross_entropy(logits, types, batch)
-        events = {q._replace(sought=event.type): event for q in gold for event in gold[q]}
+        events = {q._replace(target_type=event.type): event for q in gold for event in gold[q]}
         if not events:
             return loss
         tokens, mask = self.encode(embedded, list(events), batch)
@@ -123,23 +133,26 @@ class CascadeNetwork(Network):
     def extract(
         self, stage: Stage, given: dict[Query, float], embedded: Embedded, batch: Batch
     ) -> list[tuple[Query, TokenEvent, float]]:
-        """The events that follow from each query, with the probability of both together."""
+        """Return (query, event, joint probability) for each event that the stage finds.
+
+        `given` maps each query to its own probability.
+        """
         if not given:
             return []
         logits = self.type_logits(stage, list(given), embedded, batch)
         joint = logits.float().sigmoid() * batch.tensor(list(given.values()))[:, None]
-        found = [
+        predicted = [
             (query, event_type, probability)
             for query, cells in zip(given, self.task.likely(joint), strict=True)
             for (event_type,), probability in cells
         ]
-        if not found:
+        if not predicted:
             return []
-        queries = [query._replace(sought=event_type) for query, event_type, _ in found]
+        queries = [query._replace(target_type=event_type) for query, event_type, _ in predicted]
         spans = stage.tagger.spans(*self.encode(embedded, queries, batch))
         return [
             (query, TokenEvent(event_type, arguments), probability)
-            for (query, event_type, probability), arguments in zip(found, spans, strict=True)
+            for (query, event_type, probability), arguments in zip(predicted, spans, strict=True)
         ]
 
     def candidates(self, batch: Batch) -> list[list[TokenPair]]:
@@ -159,6 +172,8 @@ class CascadeNetwork(Network):
 
 
 class CasEce(SchemeAdapter):
+    """The paper's CasECE baseline (appendix B)."""
+
     Config = CasEceConfig
     network = CascadeNetwork
     version = "2"

@@ -1,7 +1,7 @@
-"""The floor: logistic regression over n-grams, with scikit-learn alone.
+"""The simplest baseline: logistic regression over n-grams, using only scikit-learn.
 
-One set of classifiers reads the whole text for cause and effect types; another tags each token
-with sides and roles from its neighbours. The tags do not depend on the types, so all pairs of a
+One set of classifiers predicts cause and effect types from the whole text; another tags each token
+with sides and roles from its context. The tags do not depend on the types, so all pairs of a
 text share their arguments.
 """
 
@@ -27,24 +27,28 @@ from ece_bench.settings import Settings
 
 TOKEN = {"zh": re.compile(r"\S"), "en": re.compile(r"\w+|\S")}
 # A token's features: the n-grams that run between these offsets from it.
-NEIGHBOURS = [(start, start + n) for n in (1, 2, 3) for start in range(-3, 5 - n)]
-CERTAIN = 20.0  # The logit of a label that training texts always have, or never.
+CONTEXT_OFFSETS = [(start, start + n) for n in (1, 2, 3) for start in range(-3, 5 - n)]
+CONSTANT_LOGIT = 20.0  # The size of the logit of a label that is constant in training.
 
 # For one text: P(type) [side, type], and P(tag) [token, side, role].
 Probabilities = tuple[np.ndarray, np.ndarray]
 
 
 class LinearConfig(Settings):
+    """The settings of the linear model."""
+
     # Inverse regularisation strengths, and the sizes of the hashed feature spaces.
     type_c: PositiveFloat = 5.0
     tag_c: PositiveFloat = 0.3
     text_features: PositiveInt = 2**16
     token_features: PositiveInt = 2**19
-    # Labels are rare, so a text or token that has one counts for this many.
+    # The class weight of positive examples, which are rare.
     positive_weight: PositiveFloat = 5.0
 
 
 class Linear(BaseAdapter):
+    """Logistic regression for each side's event types and each token's roles."""
+
     Config = LinearConfig
     version = "2"
 
@@ -93,15 +97,15 @@ class Linear(BaseAdapter):
         return [match.span() for match in TOKEN[self.context.language].finditer(text)]
 
     def _features(self, texts: Sequence[str]) -> tuple[csr_matrix, csr_matrix]:
-        """N-gram counts [texts, features], and each token's neighbours [tokens, features]."""
+        """Return n-gram counts [texts, features] and context features [tokens, features]."""
         words = [[text[start:end].lower() for start, end in self._spans(text)] for text in texts]
-        of_text, of_token = (
+        text_hasher, token_hasher = (
             FeatureHasher(size, input_type="string", alternate_sign=False)
             for size in (self.config.text_features, self.config.token_features)
         )
-        # The hasher takes no empty input, so a blank row leads and is dropped.
-        tokens = of_token.transform(_neighbourhoods(words))[1:]
-        return of_text.transform(map(_ngrams, words)), tokens
+        # The hasher rejects empty input, so `_context_features` adds a blank first row.
+        tokens = token_hasher.transform(_context_features(words))[1:]
+        return text_hasher.transform(map(_ngrams, words)), tokens
 
     def _tf_idf(self, counts: csr_matrix) -> csr_matrix:
         weighting = TfidfTransformer(sublinear_tf=True)
@@ -120,10 +124,10 @@ class Linear(BaseAdapter):
         return tags
 
     def _fit_each(self, name: str, features: csr_matrix, targets: np.ndarray, c: float) -> None:
-        """One binary classifier for each label of `targets` [rows, side, label]."""
+        """Fit one binary classifier for each label of `targets` [rows, side, label]."""
         columns = targets.reshape(len(targets), len(SIDES) * targets.shape[2]).T
         weights = np.zeros((features.shape[1], len(columns)), np.float32)
-        bias = np.where(columns.any(axis=1), CERTAIN, -CERTAIN).astype(np.float32)
+        bias = np.where(columns.any(axis=1), CONSTANT_LOGIT, -CONSTANT_LOGIT).astype(np.float32)
         classifier = LogisticRegression(
             C=c,
             class_weight={True: self.config.positive_weight},
@@ -155,19 +159,21 @@ class Linear(BaseAdapter):
     def _decode(
         self, text: str, probabilities: Probabilities, pair: float, argument: float
     ) -> list[CausalPair]:
-        """Type pairs seen in training, scored by the geometric mean of their two types."""
+        """Score each type pair seen in training by the geometric mean of its two types."""
         p_type, p_tag = probabilities
         causes, effects = np.array(self.type_pairs, int).reshape(-1, 2).T
         scores = np.sqrt(p_type[CAUSE, causes] * p_type[EFFECT, effects])
         kept = np.flatnonzero(scores >= pair)
         if not (len(kept) and len(p_tag)):
             return []
-        of_cause, of_effect = (self._arguments(text, p_tag[:, side] >= argument) for side in SIDES)
+        cause_arguments, effect_arguments = (
+            self._arguments(text, p_tag[:, side] >= argument) for side in SIDES
+        )
         types = self.context.labels.types
         return [
             CausalPair(
-                Event(types[causes[k]], of_cause),
-                Event(types[effects[k]], of_effect),
+                Event(types[causes[k]], cause_arguments),
+                Event(types[effects[k]], effect_arguments),
                 float(scores[k]),
             )
             for k in kept
@@ -176,15 +182,15 @@ class Linear(BaseAdapter):
     def _arguments(self, text: str, tagged: np.ndarray) -> tuple[Argument, ...]:
         """Each run of tagged tokens [token, role] is an argument; a repeated string counts once."""
         spans = self._spans(text)
-        found: dict[tuple[str, str], Argument] = {}
+        arguments: dict[tuple[str, str], Argument] = {}
         for role, column in zip(self.context.labels.roles, tagged.T, strict=True):
             for _, run in groupby(enumerate(np.flatnonzero(column)), lambda at: at[1] - at[0]):
                 tokens = [token for _, token in run]
                 start, end = spans[tokens[0]][0], spans[tokens[-1]][1]
-                found.setdefault(
+                arguments.setdefault(
                     (role, text[start:end]), Argument(role, text[start:end], start, end)
                 )
-        return tuple(found.values())
+        return tuple(arguments.values())
 
     def _best_thresholds(self, dev: Sequence[Example]) -> dict[str, float]:
         texts = [example.text for example in dev]
@@ -198,7 +204,7 @@ class Linear(BaseAdapter):
 
 
 def _ngrams(words: list[str]) -> Iterator[str]:
-    """Each n-gram, and again with its half of the text, as causes tend to come first."""
+    """Yield each n-gram, and a copy marked with its half of the text: causes often come first."""
     for n in (1, 2, 3):
         for start in range(len(words) - n + 1):
             ngram = " ".join(words[start : start + n])
@@ -206,10 +212,10 @@ def _ngrams(words: list[str]) -> Iterator[str]:
             yield f"{2 * start // len(words)}|{ngram}"
 
 
-def _neighbourhoods(texts: list[list[str]]) -> Iterator[list[str]]:
+def _context_features(texts: list[list[str]]) -> Iterator[list[str]]:
     yield []
     for words in texts:
         padded = ["", "", "", *words, "", "", ""]
         for at in range(3, len(words) + 3):
-            features = [f"{a}|{' '.join(padded[at + a : at + b])}" for a, b in NEIGHBOURS]
+            features = [f"{a}|{' '.join(padded[at + a : at + b])}" for a, b in CONTEXT_OFFSETS]
             yield [*features, f"tenth {10 * (at - 3) // len(words)}"]

@@ -7,7 +7,7 @@ from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor
 from torch.nn import functional
 
-from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Task, TokenEvent, TokenPair
+from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Span, Task, TokenEvent, TokenPair
 from ece_bench.nn.spans import END, START, Boundaries, decode_spans
 from ece_bench.schema import CAUSE, EFFECT
 
@@ -23,21 +23,26 @@ from .components.single_label import (
 
 
 class NovelTaggingConfig(SingleLabelConfig):
-    # Zheng et al.'s biased objective: a tagged token's loss counts this many times an O's.
+    """Novel-tagging's settings."""
+
+    # Zheng et al.'s biased objective: the loss weight of tagged tokens, relative to O.
     bias_weight: PositiveFloat = 3.0
     outside_penalty: NonNegativeFloat = 1.0
 
 
 def to_labels(instance: Instance, types: int, roles: int) -> list[int]:
-    """A one-token argument has only its Start. On a collision, the effect gives way."""
-    claims = dict.fromkeys(
+    """Encode the gold pairs as one label per token.
+
+    A one-token argument has only a Start label. Where spans collide, the cause's has priority.
+    """
+    spans = dict.fromkeys(
         (side * types + pair.events[side].type, span)
         for side in (CAUSE, EFFECT)
         for pair in instance.pairs
         for span in pair.events[side].spans
     )
     labels = [OUTSIDE] * len(instance)
-    for event, span in without_collisions(instance, claims):
+    for event, span in without_collisions(instance, spans):
         label = 1 + 2 * (event * roles + span.role)
         labels[span.last], labels[span.first] = label + END, label + START
     return labels
@@ -52,18 +57,20 @@ def _end_before_next_start(starts: Boundaries, ends: Boundaries) -> Iterator[tup
 
 def to_pairs(
     labelled: Sequence[tuple[int, float]],
-    runners_up: Sequence[tuple[int, float]],
+    fallbacks: Sequence[tuple[int, float]],
     types: int,
     roles: int,
 ) -> list[TokenPair]:
-    """Every tagged cause with every tagged effect. A side with no tag takes its type, and that
-    type's share of the side's probability, from `runners_up`."""
+    """Decode each token's (label, probability), pairing every cause with every effect.
+
+    A side with no tag takes its (type, probability) from `fallbacks`.
+    """
     tags = []
     for token, (label, probability) in enumerate(labelled):
         if label != OUTSIDE:
-            kind, boundary = divmod(label - 1, 2)
-            tags.append(((), kind % roles, boundary, token, probability))
-    sides: tuple[dict[int, list], dict[int, list]] = ({}, {})
+            event_role, boundary = divmod(label - 1, 2)
+            tags.append(((), event_role % roles, boundary, token, probability))
+    sides: tuple[dict[int, list[Span]], dict[int, list[Span]]] = ({}, {})
     for span in decode_spans(tags, _end_before_next_start).get((), ()):
         side, event_type = divmod((labelled[span.first][0] - 1) // (2 * roles), types)
         sides[side].setdefault(event_type, []).append(span)
@@ -74,8 +81,8 @@ def to_pairs(
             (TokenEvent(t, tuple(spans)), max(s.probability for s in spans))
             for t, spans in side.items()
         ]
-        or [(TokenEvent(runner_up), share)]
-        for side, (runner_up, share) in zip(sides, runners_up, strict=True)
+        or [(TokenEvent(fallback_type), share)]
+        for side, (fallback_type, share) in zip(sides, fallbacks, strict=True)
     )
     return [
         TokenPair(cause, effect, min(p, q)) for (cause, p), (effect, q) in product(causes, effects)
@@ -83,6 +90,8 @@ def to_pairs(
 
 
 class NovelTaggingNetwork(Network):
+    """A softmax at each token over O and all side-type-role-boundary labels."""
+
     def __init__(self, config: NovelTaggingConfig, task: Task) -> None:
         super().__init__(config, task)
         self.encoder = task.encoder()
@@ -92,6 +101,7 @@ class NovelTaggingNetwork(Network):
         )
 
     def forward(self, batch: Batch) -> Tensor:
+        """Return logits [texts, tokens, labels]."""
         return self.labels(self.encoder.read(batch).tokens).float()
 
     def loss(self, batch: Batch) -> Tensor:
@@ -105,6 +115,7 @@ class NovelTaggingNetwork(Network):
         logits, types = self(batch), self.task.types
         probabilities = logits.softmax(-1) * batch.mask[..., None]
         labels = penalise_outside(logits, self.config.outside_penalty).argmax(-1)
+        # An untagged side falls back on the type with the most probability mass in the text.
         mass = probabilities[..., 1:].sum(1).unflatten(-1, (2, types, -1)).sum(-1)
         shares, best_types = functional.normalize(mass, p=1, dim=-1).max(-1)  # [texts, sides]
         rows = labelled_tokens(labels, probabilities, batch), best_types.tolist(), shares.tolist()
@@ -115,6 +126,8 @@ class NovelTaggingNetwork(Network):
 
 
 class NovelTagging(SchemeAdapter):
+    """The paper's Novel-tagging baseline (appendix B)."""
+
     Config = NovelTaggingConfig
     network = NovelTaggingNetwork
 
@@ -122,6 +135,6 @@ class NovelTagging(SchemeAdapter):
         if not instance.pairs:
             return []
         labelled = [(label, 1.0) for label in to_labels(instance, *self.label_counts)]
-        # At best, an untagged side's type is guessed right.
-        runners_up = [(event_type, 1.0) for event_type in instance.pairs[0].types]
-        return to_pairs(labelled, runners_up, *self.label_counts)
+        # For the ceiling, assume that an untagged side's type is predicted correctly.
+        fallbacks = [(event_type, 1.0) for event_type in instance.pairs[0].types]
+        return to_pairs(labelled, fallbacks, *self.label_counts)

@@ -9,14 +9,20 @@ import torch
 from pydantic import PositiveFloat
 from torch import Tensor, nn
 
-from ece_bench.nn import Batch, Instance, SchemeAdapter, Span, Task, TokenPair
+from ece_bench.nn import Batch, Span, Task
 from ece_bench.nn.encoders.base import Encoded
 from ece_bench.nn.heads import ConditionalLayerNorm, logit
-from ece_bench.nn.instances import one_pair_per_types
 from ece_bench.nn.losses import sparse_cross_entropy
 from ece_bench.nn.precision import MASKED_LOGIT
 
-from .components.type_pair_first import Link, PairRows, Sides, TypePairNetwork, side_role_spans
+from .components.type_pair_first import (
+    Link,
+    PairRows,
+    Sides,
+    TypePairAdapter,
+    TypePairNetwork,
+    side_role_spans,
+)
 from .components.type_prior import TypePriorConfig
 
 # The last two channels; before them come the head-to-tail links of each side and role.
@@ -25,13 +31,14 @@ RANK = 32
 
 
 class PairLinkingConfig(TypePriorConfig):
-    # The weight of the loss on type links, beside that on token links.
+    """Pair-linking's settings."""
+
+    # The weight of the loss on type links, relative to that on token links.
     type_link_weight: PositiveFloat = 1.0
 
 
 class TokenPairTable(nn.Module):
-    """Scores every pair of tokens by a low-rank bilinear form, so that no
-    tokens x tokens x width tensor is built."""
+    """Scores all token pairs with a low-rank bilinear form, which needs no vector per pair."""
 
     def __init__(self, width: int, channels: int, longest: int, base_rate: float) -> None:
         super().__init__()
@@ -39,11 +46,14 @@ class TokenPairTable(nn.Module):
         self.longest = longest
         self.vectors = nn.Linear(width, 2 * channels * RANK)
         self.by_length = nn.Parameter(torch.full((channels - 2, 1, longest), logit(base_rate)))
-        self.across = logit(base_rate / 8)
+        self.across_bias = logit(base_rate / 8)
 
     def forward(self, tokens: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """Head-to-tail logits [pairs, side-roles, head, length - 1], and head-to-head and
-        tail-to-tail logits [pairs, 2, cause token, effect token]."""
+        """Return the logits of links within arguments, and of links across the two events.
+
+        Within: head to tail, [pairs, side-roles, head, length - 1].
+        Across: head to head and tail to tail, [pairs, 2, cause token, effect token].
+        """
         vectors = self.vectors(tokens).unflatten(-1, (2 * self.channels, RANK)).transpose(1, 2)
         left, right = vectors.chunk(2, 1)
         table = left @ right.transpose(2, 3)
@@ -59,13 +69,16 @@ class TokenPairTable(nn.Module):
         band = (band.float() / math.sqrt(RANK) + self.by_length).masked_fill(
             tails >= length, MASKED_LOGIT
         )
-        return band, across.float() / math.sqrt(RANK) + self.across
+        return band, across.float() / math.sqrt(RANK) + self.across_bias
 
 
 def linked_arguments(spans: Sides, links: np.ndarray) -> Sides:
-    """An argument is as good as its own link and its best link to the other side (their geometric
-    mean). Where the other side has no likely argument, the pair is one-sided and needs none."""
-    strengths = {
+    """Rescore each argument by the geometric mean of its probability and its best cross link.
+
+    `links` is [2, cause token, effect token]. If the other side has no argument with a probability
+    of 0.5 or more, the pair is taken as one-sided and the scores are kept.
+    """
+    link_probabilities = {
         (cause, effect): min(
             float(links[HEAD_TO_HEAD, cause.first, effect.first]),
             float(links[TAIL_TO_TAIL, cause.last, effect.last]),
@@ -73,21 +86,23 @@ def linked_arguments(spans: Sides, links: np.ndarray) -> Sides:
         for cause, effect in product(*spans)
     }
 
-    def confirmed(side: int) -> list[Span]:
+    def rescored(side: int) -> list[Span]:
         if all(other.probability < 0.5 for other in spans[1 - side]):
             return spans[side]
         best = {
-            span: max(p for ends, p in strengths.items() if ends[side] == span)
+            span: max(p for ends, p in link_probabilities.items() if ends[side] == span)
             for span in spans[side]
         }
         return [
             span._replace(probability=math.sqrt(span.probability * best[span])) for span in best
         ]
 
-    return confirmed(0), confirmed(1)
+    return rescored(0), rescored(1)
 
 
 class PairLinkingNetwork(TypePairNetwork):
+    """Links types, then links the tokens of CLN(type pair, text) for each linked pair."""
+
     def __init__(self, config: PairLinkingConfig, task: Task) -> None:
         super().__init__(config, task, type_prior=config.type_prior)
         width, statistics = self.encoder.width, task.statistics
@@ -100,8 +115,11 @@ class PairLinkingNetwork(TypePairNetwork):
     def link_loss(self, encoded: Encoded, links: Sequence[Link], batch: Batch) -> Tensor:
         return self.config.type_link_weight * super().link_loss(encoded, links, batch)
 
+    def _token_link_logits(self, rows: PairRows) -> tuple[Tensor, Tensor]:
+        return self.token_links(self.fusion(rows.tokens, rows.condition), rows.mask)
+
     def argument_loss(self, rows: PairRows, batch: Batch) -> Tensor:
-        within, across = self.token_links(self.fusion(rows.tokens, rows.condition), rows.mask)
+        within, across = self._token_link_logits(rows)
         head_to_tail = [
             (row, channel, span.first, span.last - span.first)
             for row, pair in enumerate(rows.pairs)
@@ -120,7 +138,7 @@ class PairLinkingNetwork(TypePairNetwork):
         return loss + sparse_cross_entropy(across, side_to_side, batch)
 
     def arguments(self, rows: PairRows, batch: Batch) -> list[Sides]:
-        within, across = self.token_links(self.fusion(rows.tokens, rows.condition), rows.mask)
+        within, across = self._token_link_logits(rows)
         likely = self.task.likely(within.sigmoid(), per_pair=4)
         arguments = []
         for cells, links in zip(likely, across.sigmoid().cpu().numpy(), strict=True):
@@ -132,11 +150,9 @@ class PairLinkingNetwork(TypePairNetwork):
         return arguments
 
 
-class PairLinking(SchemeAdapter):
+class PairLinking(TypePairAdapter):
+    """The paper's Pair-linking baseline (appendix B)."""
+
     Config = PairLinkingConfig
     network = PairLinkingNetwork
     version = "2"
-
-    def through_scheme(self, instance: Instance) -> list[TokenPair]:
-        # Token-pair links hold any spans; only pairs of the same two types run together.
-        return one_pair_per_types(instance.pairs)

@@ -13,6 +13,8 @@ HIDDEN = 256
 
 
 class PairClassifier(nn.Module):
+    """Scores an ordered pair of events as MLP([c; e; c * e]), plus a prior on their types."""
+
     def __init__(self, width: int, task: Task, *, type_prior: bool) -> None:
         super().__init__()
         self.type_embeddings = nn.Embedding(task.types, HIDDEN)
@@ -25,20 +27,27 @@ class PairClassifier(nn.Module):
         )
         self.prior = None
         if type_prior:
-            # Both events are given, so a pair is counted against the events of its rarer type.
+            # Both events are given, so divide a pair's count by the count of its rarer type.
             pairs = torch.tensor(task.statistics.type_pairs)
             events = pairs.sum(0) + pairs.sum(1)
             self.prior = nn.Parameter(log_odds(pairs, events[:, None].minimum(events)))
 
-    def forward(self, tokens: Tensor, readings: Tensor, types: Tensor, covered: Tensor) -> Tensor:
-        """Logits [texts, cause, effect] for every ordered pair of events, each with itself too.
+    def forward(
+        self, tokens: Tensor, pooled: Tensor, types: Tensor, argument_weights: Tensor
+    ) -> Tensor:
+        """Return logits [texts, cause, effect] for all ordered pairs, self-pairs included.
 
-        An event is its type (`types`, [texts, events]), the text as that type reads it, and the
-        mean of its argument tokens (`covered`, [texts, events, tokens]).
+        Args:
+            tokens: Token vectors, [texts, tokens, width].
+            pooled: One attention-pooled vector per type, [texts, types, width].
+            types: Each event's type, [texts, events].
+            argument_weights: Each token's probability of being in each event's arguments,
+                [texts, events, tokens].
         """
-        reading = readings.take_along_dim(types[..., None], 1)
-        arguments = (covered / covered.sum(-1, keepdim=True).clamp(min=1)) @ tokens
-        events = self.event(torch.cat([reading, arguments], -1)) + self.type_embeddings(types)
+        type_vectors = pooled.take_along_dim(types[..., None], 1)
+        totals = argument_weights.sum(-1, keepdim=True).clamp(min=1)
+        arguments = (argument_weights / totals) @ tokens
+        events = self.event(torch.cat([type_vectors, arguments], -1)) + self.type_embeddings(types)
         causes, effects = torch.broadcast_tensors(events[:, :, None], events[:, None])
         logits = self.mlp(torch.cat([causes, effects, causes * effects], -1))[..., 0].float()
         if self.prior is None:

@@ -1,7 +1,9 @@
-"""Event-then-causality: an event extractor, then the pair classifier over its events."""
+"""Event-then-causality pipelines (Cui et al., 2022, section 6.3).
 
-from collections.abc import Sequence
-from itertools import product
+An extractor finds events, and a classifier scores every ordered pair of them.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,12 +20,12 @@ from ece_bench.nn.precision import MASKED_LOGIT
 from .pair_classifier import PairClassifier
 from .type_prior import TypePriorConfig
 
-# The likeliest wrong events of each training text join its gold ones, as negatives.
-WRONG_EVENTS = 2
+# The pair classifier trains on a text's gold events and this many top-scoring wrong types.
+NEGATIVE_EVENTS = 2
 
 
-class Reading:
-    """A batch after the pipeline's first pass."""
+class EncodedBatch:
+    """A batch with its encoder input and token vectors, which the pipeline's stages share."""
 
     def __init__(self, encoder: Encoder, batch: Batch) -> None:
         self.encoder = encoder
@@ -35,7 +37,7 @@ class Reading:
 class EventExtractor(nn.Module):
     """Finds events' arguments. All arguments of one type make one event."""
 
-    # Whether the text is encoded again, marked with an event type.
+    # Whether the extractor encodes the text again for each event type, with that type marked.
     marks_types: ClassVar[bool] = False
 
     def __init__(self, config: Any, task: Task, width: int) -> None:
@@ -44,18 +46,25 @@ class EventExtractor(nn.Module):
         self.task = task
 
     def loss(
-        self, reading: Reading, gold: Sequence[Sequence[TokenEvent]], wrong_types: Tensor
+        self, encoded: EncodedBatch, gold: Sequence[Sequence[TokenEvent]], negative_types: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The loss, and the tokens taken for arguments of `wrong_types`: [texts, types, tokens]."""
+        """Return the summed loss, and argument weights [texts, negatives, tokens].
+
+        `gold` holds each text's events, and `negative_types` [texts, negatives] types that it
+        lacks. The weights, from 0 to 1, mark the arguments that are predicted for those types.
+        """
         raise NotImplementedError
 
     def events(
-        self, reading: Reading, likely_types: Sequence[Sequence[int]]
+        self, encoded: EncodedBatch, likely_types: Sequence[Sequence[int]]
     ) -> list[list[TokenEvent]]:
+        """Return each text's events. `likely_types` lists the type head's candidates per text."""
         raise NotImplementedError
 
 
 class Pipeline(Network):
+    """An event extractor, a type head and a pair classifier, trained jointly on one encoder."""
+
     extractor_class: ClassVar[type[EventExtractor]]
 
     def __init__(self, config: Any, task: Task) -> None:
@@ -67,77 +76,77 @@ class Pipeline(Network):
         self.pair_classifier = PairClassifier(width, task, type_prior=config.type_prior)
 
     def loss(self, batch: Batch) -> Tensor:
-        reading = Reading(self.encoder, batch)
+        encoded = EncodedBatch(self.encoder, batch)
         gold = [gold_events(pairs) for pairs in batch.gold]
-        type_logits, readings = self.type_head(reading.tokens, batch.mask)
+        type_logits, pooled = self.type_head(encoded.tokens, batch.mask)
         gold_types = [(text, event.type) for text, events in enumerate(gold) for event in events]
-        loss = sparse_cross_entropy(type_logits, gold_types, batch)
+        type_loss = sparse_cross_entropy(type_logits, gold_types, batch)
 
-        others = type_logits.detach().clone()
-        others[batch.index(gold_types, 2)] = MASKED_LOGIT
-        wrong = others.topk(min(WRONG_EVENTS, self.task.types))
-        extractor_loss, wrong_covered = self.extractor.loss(reading, gold, wrong.indices)
+        non_gold = type_logits.detach().clone()
+        non_gold[batch.index(gold_types, 2)] = MASKED_LOGIT
+        negatives = non_gold.topk(min(NEGATIVE_EVENTS, self.task.types))
+        extractor_loss, negative_weights = self.extractor.loss(encoded, gold, negatives.indices)
 
-        types, covered, present = _event_tensors(gold, batch)
-        types = torch.cat([types, wrong.indices], 1)
-        covered = torch.cat([covered, wrong_covered * batch.mask[:, None]], 1)
-        present = torch.cat([present, wrong.values > MASKED_LOGIT / 2], 1)
-        pair_logits = self.pair_classifier(reading.tokens, readings, types, covered)
-        places = [{event.type: place for place, event in enumerate(events)} for events in gold]
-        causal = [
-            (text, places[text][pair.cause.type], places[text][pair.effect.type])
+        types, weights, event_mask = _event_tensors(gold, batch)
+        types = torch.cat([types, negatives.indices], 1)
+        weights = torch.cat([weights, negative_weights * batch.mask[:, None]], 1)
+        event_mask = torch.cat([event_mask, negatives.values > MASKED_LOGIT / 2], 1)
+        pair_logits = self.pair_classifier(encoded.tokens, pooled, types, weights)
+        indices = [{event.type: index for index, event in enumerate(events)} for events in gold]
+        gold_pairs = [
+            (text, indices[text][pair.cause.type], indices[text][pair.effect.type])
             for text, pairs in enumerate(batch.gold)
             for pair in pairs
         ]
-        both_present = present[:, :, None] & present[:, None]
-        return (
-            loss + extractor_loss + sparse_cross_entropy(pair_logits, causal, batch, both_present)
-        )
+        pair_mask = event_mask[:, :, None] & event_mask[:, None]
+        pair_loss = sparse_cross_entropy(pair_logits, gold_pairs, batch, pair_mask)
+        return type_loss + extractor_loss + pair_loss
 
     def candidates(self, batch: Batch) -> list[list[TokenPair]]:
-        reading = Reading(self.encoder, batch)
-        type_logits, readings = self.type_head(reading.tokens, batch.mask)
-        likely = [
+        encoded = EncodedBatch(self.encoder, batch)
+        type_logits, pooled = self.type_head(encoded.tokens, batch.mask)
+        type_probabilities = [
             {event_type: probability for (event_type,), probability in cells}
             for cells in self.task.likely(type_logits.float().sigmoid(), per_pair=2)
         ]
-        extracted = self.extractor.events(reading, [list(types) for types in likely])
-
-        def belief(event: TokenEvent, text: int) -> float:
-            # Arguments found for a given type say nothing of whether that type is there.
-            evidence = () if self.extractor.marks_types else event.spans
-            return max([likely[text].get(event.type, 0.0), *(s.probability for s in evidence)])
-
-        # The type head supplies the events that have no argument.
-        events = [
-            sorted(
-                one_event_per_type([*found, *map(TokenEvent, likely[text])]),
-                key=lambda event, text=text: -belief(event, text),  # type: ignore[misc]
-            )[: 2 * self.task.most_pairs]
-            for text, found in enumerate(extracted)
-        ]
-        types, covered, _ = _event_tensors(events, batch)
-        causal = self.pair_classifier(reading.tokens, readings, types, covered).sigmoid().tolist()
+        extracted = self.extractor.events(encoded, [list(types) for types in type_probabilities])
+        ranked = list(map(self._ranked_events, extracted, type_probabilities))
+        types, weights, _ = _event_tensors([[event for event, _ in row] for row in ranked], batch)
+        pair_logits = self.pair_classifier(encoded.tokens, pooled, types, weights)
         return [
             [
-                TokenPair(
-                    cause,
-                    effect,
-                    min(causal[text][c][e], belief(cause, text), belief(effect, text)),
-                )
-                for (c, cause), (e, effect) in product(enumerate(found), repeat=2)
-                if causal[text][c][e] >= self.task.floor
+                TokenPair(cause, effect, min(causal[c][e], p_cause, p_effect))
+                for c, (cause, p_cause) in enumerate(events)
+                for e, (effect, p_effect) in enumerate(events)
+                if causal[c][e] >= self.task.floor
             ]
-            for text, found in enumerate(events)
+            for events, causal in zip(ranked, pair_logits.sigmoid().tolist(), strict=True)
         ]
+
+    def _ranked_events(
+        self, extracted: Sequence[TokenEvent], type_probabilities: Mapping[int, float]
+    ) -> list[tuple[TokenEvent, float]]:
+        """Return one text's top-k events with their confidences, the most confident first."""
+
+        def confidence(event: TokenEvent) -> float:
+            # Arguments extracted for a given type are no evidence that the type is present.
+            spans = () if self.extractor.marks_types else event.spans
+            return max([type_probabilities.get(event.type, 0.0), *(s.probability for s in spans)])
+
+        # The type head supplies the events that have no argument.
+        events = one_event_per_type([*extracted, *map(TokenEvent, type_probabilities)])
+        events.sort(key=confidence, reverse=True)
+        return [(event, confidence(event)) for event in events[: 2 * self.task.most_pairs]]
 
 
 class PipelineAdapter(SchemeAdapter):
+    """The adapter of a `Pipeline`. Its ceiling assumes a perfect pair classifier."""
+
     Config = TypePriorConfig
     version = "2"
 
     def recovered_events(self, instance: Instance) -> list[TokenEvent]:
-        """The gold events after the extractor's own encoding and decoding."""
+        """Return the gold events after encoding them as the extractor's tags and decoding them."""
         return gold_events(instance.pairs)
 
     def through_scheme(self, instance: Instance) -> list[TokenPair]:
@@ -149,19 +158,20 @@ class PipelineAdapter(SchemeAdapter):
 
 
 def gold_events(pairs: Sequence[TokenPair]) -> list[TokenEvent]:
+    """Return the events of `pairs`, merged into one event per type."""
     return one_event_per_type(event for pair in pairs for event in pair.events)
 
 
 def _event_tensors(
     events: Sequence[Sequence[TokenEvent]], batch: Batch
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """Types [texts, events], argument tokens [texts, events, tokens], and which events are real."""
+    """Return types [texts, events], argument weights [texts, events, tokens] and a mask."""
     shape = len(batch), max(1, *map(len, events))
-    types, present = np.zeros(shape, np.int64), np.zeros(shape, bool)
-    covered = np.zeros((*shape, batch.length), np.float32)
-    for text, found in enumerate(events):
-        for place, event in enumerate(found):
-            types[text, place], present[text, place] = event.type, True
+    types, event_mask = np.zeros(shape, np.int64), np.zeros(shape, bool)
+    weights = np.zeros((*shape, batch.length), np.float32)
+    for text, text_events in enumerate(events):
+        for index, event in enumerate(text_events):
+            types[text, index], event_mask[text, index] = event.type, True
             for span in sorted(event.spans, key=lambda span: span.probability):
-                covered[text, place, span.first : span.last + 1] = span.probability
-    return batch.tensor(types), batch.tensor(covered), batch.tensor(present)
+                weights[text, index, span.first : span.last + 1] = span.probability
+    return batch.tensor(types), batch.tensor(weights), batch.tensor(event_mask)

@@ -12,14 +12,17 @@ from ece_bench.nn.spans import END, START, decode_spans, most_probable
 
 
 def role_importance(type_roles: Tensor) -> Tensor:
-    """softmax(role frequency x inverse event frequency) over roles, scaled to a mean of 1."""
+    """Return loss weights [types, roles] from the counts `type_roles`, with a mean of 1.
+
+    They are the softmax over roles of role frequency x inverse event frequency.
+    """
     frequency = type_roles / type_roles.sum(1, keepdim=True).clamp(min=1)
     inverse_event_frequency = (len(type_roles) / (type_roles > 0).sum(0).clamp(min=1)).log()
     return (frequency * inverse_event_frequency).softmax(1) * type_roles.shape[1]
 
 
 def boundary_cells(event: TokenEvent) -> list[tuple[int, int, int]]:
-    """(token, role, boundary) for the start and the end of each argument."""
+    """Return (token, role, boundary) for the start and the end of each argument."""
     return [
         (token, span.role, boundary)
         for span in event.spans
@@ -28,11 +31,16 @@ def boundary_cells(event: TokenEvent) -> list[tuple[int, int, int]]:
 
 
 def spans_of(cells: Sequence[tuple[Sequence[int], float]]) -> tuple[Span, ...]:
-    """Confident boundaries are matched first, so that a faint one cannot split their span."""
+    """Decode scored (token, role, boundary) cells into spans.
+
+    Confident boundaries are matched first, so that an improbable one cannot split their span.
+    """
     spans: list[Span] = []
-    for least in (0.5, 0.25, 0.0):
+    for threshold in (0.5, 0.25, 0.0):
         taken = {(span.role, token) for span in spans for token in range(span.first, span.last + 1)}
-        tags = (((), role, edge, token, p) for (token, role, edge), p in cells if p >= least)
+        tags = (
+            ((), role, boundary, token, p) for (token, role, boundary), p in cells if p >= threshold
+        )
         spans += [
             span
             for span in decode_spans(tags, most_probable).get((), ())
@@ -42,7 +50,7 @@ def spans_of(cells: Sequence[tuple[Sequence[int], float]]) -> tuple[Span, ...]:
 
 
 def through_boundaries(event: TokenEvent) -> TokenEvent:
-    """What is left of an event after tagging and decoding it."""
+    """Return `event` after encoding it as boundary tags and decoding them."""
     return TokenEvent(event.type, spans_of([(cell, 1.0) for cell in boundary_cells(event)]))
 
 
@@ -60,17 +68,19 @@ class RoleTagger(nn.Module):
         self.register_buffer("importance", importance, persistent=False)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        """Logits [events, tokens, roles, boundaries]."""
+        """Map [events, tokens, width] to logits [events, tokens, roles, boundaries]."""
         return self.boundaries(tokens).float().unflatten(-1, (-1, 2))
 
     def loss(
         self, tokens: Tensor, mask: Tensor, gold: Sequence[TokenEvent], batch: Batch
     ) -> Tensor:
+        """Return the importance-weighted loss. `tokens` and `mask` have a row per gold event."""
         cells = [(row, *cell) for row, event in enumerate(gold) for cell in boundary_cells(event)]
         importance = self.importance[batch.tensor([event.type for event in gold])]
         weight = mask[:, :, None, None] * importance[:, None, :, None]
         return sparse_cross_entropy(self(tokens), cells, batch, weight)
 
     def spans(self, tokens: Tensor, mask: Tensor) -> list[tuple[Span, ...]]:
+        """Return the scored argument spans of each row of `tokens`."""
         probabilities = self(tokens).sigmoid() * mask[:, :, None, None]
         return list(map(spans_of, self.task.likely(probabilities, per_pair=8)))

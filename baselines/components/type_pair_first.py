@@ -1,4 +1,4 @@
-"""What Pair-linking and PairFirst share: link the types, then find each linked pair's arguments."""
+"""The base of Pair-linking and PairFirst: predict type pairs, then each pair's arguments."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ece_bench.nn import Batch, Network, Span, Task, TokenEvent, TokenPair
+from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Span, Task, TokenEvent, TokenPair
 from ece_bench.nn.encoders.base import Encoded
 from ece_bench.nn.heads import logit
 from ece_bench.nn.instances import one_pair_per_types
@@ -16,11 +16,11 @@ from ece_bench.nn.losses import sparse_cross_entropy
 from .type_prior import log_odds
 
 Link = tuple[int, int, int]  # text, cause type, effect type
-Sides = tuple[list[Span], list[Span]]
+Sides = tuple[list[Span], list[Span]]  # the cause's arguments, the effect's arguments
 
 
 def side_role_spans(pair: TokenPair, roles: int) -> list[tuple[int, Span]]:
-    """A pair's arguments, each with its channel: the cause's roles, then the effect's."""
+    """Return a pair's arguments, each with its output channel: side * roles + role."""
     return [
         (side * roles + span.role, span)
         for side, event in enumerate(pair.events)
@@ -38,12 +38,13 @@ class PairRows(NamedTuple):
     condition: Tensor  # the two type vectors, [rows, 2 x width]
 
 
-def pair_rows(encoded: Encoded, found: Sequence[tuple[int, TokenPair]], batch: Batch) -> PairRows:
-    texts, causes, effects = batch.index([(text, *pair.types) for text, pair in found], 3)
+def pair_rows(encoded: Encoded, pairs: Sequence[tuple[int, TokenPair]], batch: Batch) -> PairRows:
+    """Gather the token and type vectors for each (text index, pair)."""
+    texts, causes, effects = batch.index([(text, *pair.types) for text, pair in pairs], 3)
     condition = torch.cat([encoded.types[texts, causes], encoded.types[texts, effects]], -1)
     return PairRows(
-        [text for text, _ in found],
-        [pair for _, pair in found],
+        [text for text, _ in pairs],
+        [pair for _, pair in pairs],
         encoded.tokens.index_select(0, texts),
         batch.mask[texts],
         condition,
@@ -62,13 +63,17 @@ class TypePairGrid(nn.Module):
         self.prior = nn.Parameter(prior)
 
     def forward(self, causes: Tensor, effects: Tensor) -> Tensor:
-        """Twice [texts, types, width] -> logits [texts, cause types, effect types]."""
+        """Map two [texts, types, width] tensors to logits [texts, cause types, effect types]."""
         causes, effects = self.cause(causes), self.effect(effects)
-        both = self.bilinear(causes) @ effects.transpose(1, 2) / math.sqrt(causes.shape[-1])
-        return both.float() + self.cause_alone(causes) + self.prior
+        bilinear_scores = (
+            self.bilinear(causes) @ effects.transpose(1, 2) / math.sqrt(causes.shape[-1])
+        )
+        return bilinear_scores.float() + self.cause_alone(causes) + self.prior
 
 
 class TypePairNetwork(Network):
+    """Links cause types to effect types. Subclasses extract each linked pair's arguments."""
+
     def __init__(self, config: Any, task: Task, *, type_prior: bool) -> None:
         super().__init__(config, task)
         if type_prior:
@@ -79,15 +84,19 @@ class TypePairNetwork(Network):
         self.type_links = TypePairGrid(self.encoder.width, prior)
 
     def link_logits(self, encoded: Encoded, batch: Batch) -> Tensor:
+        """Return logits [texts, cause types, effect types]."""
         return self.type_links(encoded.types, encoded.types)
 
     def link_loss(self, encoded: Encoded, links: Sequence[Link], batch: Batch) -> Tensor:
+        """Return the summed loss of the type links, given the gold `links`."""
         return sparse_cross_entropy(self.link_logits(encoded, batch), links, batch)
 
     def argument_loss(self, rows: PairRows, batch: Batch) -> Tensor:
+        """Return the summed loss of the arguments of the gold pairs in `rows`."""
         raise NotImplementedError
 
     def arguments(self, rows: PairRows, batch: Batch) -> list[Sides]:
+        """Return each row's scored cause and effect arguments, before thresholding."""
         raise NotImplementedError
 
     def loss(self, batch: Batch) -> Tensor:
@@ -103,15 +112,22 @@ class TypePairNetwork(Network):
     def candidates(self, batch: Batch) -> list[list[TokenPair]]:
         encoded = self.encoder.read(batch)
         links = self.task.likely(self.link_logits(encoded, batch).sigmoid())
-        found = [
+        linked = [
             (text, TokenPair(TokenEvent(cause), TokenEvent(effect), probability))
             for text, cells in enumerate(links)
             for (cause, effect), probability in cells
         ]
         pairs: list[list[TokenPair]] = [[] for _ in links]
-        if found:
-            arguments = self.arguments(pair_rows(encoded, found, batch), batch)
-            for (text, pair), sides in zip(found, arguments, strict=True):
+        if linked:
+            arguments = self.arguments(pair_rows(encoded, linked, batch), batch)
+            for (text, pair), sides in zip(linked, arguments, strict=True):
                 cause, effect = map(TokenEvent, pair.types, map(tuple, sides))
                 pairs[text].append(TokenPair(cause, effect, pair.probability))
         return pairs
+
+
+class TypePairAdapter(SchemeAdapter):
+    """The adapter of a `TypePairNetwork`, which can hold any spans but one pair per type pair."""
+
+    def through_scheme(self, instance: Instance) -> list[TokenPair]:
+        return one_pair_per_types(instance.pairs)

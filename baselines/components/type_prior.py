@@ -16,5 +16,5 @@ class TypePriorConfig(Settings):
 
 
 def log_odds(counts: Tensor, totals: Tensor | int) -> Tensor:
-    """The logit of counts / totals, smoothed so that an unseen pair stays possible."""
+    """Return the logit of counts / totals, smoothed so that an unseen pair stays possible."""
     return ((counts + 0.1) / (totals + 1)).clamp(max=0.5).logit()

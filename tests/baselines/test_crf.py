@@ -15,13 +15,15 @@ MASK = torch.arange(9)[:, None] < torch.tensor([9, 4, 1])
 
 @pytest.fixture(params=range(5))
 def crfs_and_emissions(request):
-    """Ours, the library's with the same transitions barred, and scores to give them."""
+    """Ours, the library's with the same transitions forbidden, and scores to give them."""
     torch.manual_seed(request.param)
     ours, library = BioCrf(LABELS), CRF(LABELS)
     with torch.no_grad():
         for name, weight in ours.named_parameters():
             getattr(library, name).copy_(weight.normal_())
-        library.transitions[ours.barred] = library.start_transitions[ours.barred[0]] = MASKED_LOGIT
+        library.transitions[ours.forbidden] = library.start_transitions[ours.forbidden[0]] = (
+            MASKED_LOGIT
+        )
     return ours, library, (torch.randn(9, 3, LABELS) * 5).requires_grad_()
 
 

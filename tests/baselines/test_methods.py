@@ -1,4 +1,4 @@
-"""For each model, what makes it that method."""
+"""Tests that each baseline has the defining properties of its method."""
 
 import math
 
@@ -10,7 +10,7 @@ from torch.testing import assert_close
 from ece_baselines import novel_tagging
 from ece_baselines.casece import Query
 from ece_baselines.components import bio
-from ece_baselines.components.pipeline import Reading
+from ece_baselines.components.pipeline import EncodedBatch
 from ece_baselines.components.role_tagger import role_importance, spans_of
 from ece_baselines.components.type_pair_first import PairRows
 from ece_baselines.dmbert import multi_pool
@@ -50,20 +50,20 @@ def test_a_span_on_both_sides_moves_to_a_free_occurrence_or_is_lost():
 def test_moving_the_candidate_changes_dmberts_pools():
     tokens = torch.tensor([1.0, 5, 2, 4, 3, 9])[None, :, None]
     mask = torch.tensor([[True] * 5 + [False]])
-    places = torch.tensor([[0, 2, 4]])
-    left, right = multi_pool(tokens, mask, places, places)
+    positions = torch.tensor([[0, 2, 4]])
+    left, right = multi_pool(tokens, mask, positions, positions)
     assert (left.flatten().tolist(), right.flatten().tolist()) == ([1, 5, 5], [5, 4, 3])
 
 
 def test_plmee_encodes_the_text_again_for_each_type():
     network, batch = untrained("plmee")
     texts, types = torch.tensor([0, 0, 0]), torch.tensor([1, 1, 2])
-    tokens, _ = network.extractor.encode_for(Reading(network.encoder, batch), texts, types)
+    tokens, _ = network.extractor.encode_for(EncodedBatch(network.encoder, batch), texts, types)
     assert_close(tokens[0], tokens[1])
     assert not torch.allclose(tokens[0], tokens[2], atol=0.01)
 
 
-def test_a_faint_boundary_does_not_split_a_confident_span():
+def test_an_improbable_boundary_does_not_split_a_confident_span():
     tags = [(0, 0, 0.95), (1, 1, 0.06), (2, 0, 0.06), (3, 1, 0.95), (5, 0, 0.1), (5, 1, 0.2)]
     cells = [((token, 0, boundary), p) for token, boundary, p in tags]
     assert spans_of(cells) == (Span(0, 0, 3, 0.95), Span(0, 5, 5, 0.1))
