@@ -1,3 +1,5 @@
+"""The `check-adapter` command."""
+
 from typing import Annotated
 
 import typer
@@ -17,7 +19,7 @@ def command(
     profile: Annotated[str, Option(help="A built-in name or a YAML file.")] = "tiny",
     language: Annotated[str, Option(help="The examples' language: zh or en.")] = "zh",
 ) -> None:
-    """Put an adapter through the contract. Exits 1 if a check fails."""
+    """Check that a model meets the adapter contract. Exits 1 if a check fails."""
     from ece_bench.config.overrides import parse_assignments, with_overrides
     from ece_bench.testing import check_adapter
 

@@ -1,3 +1,5 @@
+"""The `new-adapter` command."""
+
 import shlex
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The checks. Each raises Breach with what is wrong, in plain words."""
+"""The contract's checks. Each returns a message if it passes, and raises ContractError if not."""
 
 import tempfile
 from collections.abc import Callable
@@ -14,14 +14,16 @@ from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.metrics import count_texts, summarise
 from ece_bench.metrics.validation import arguments_of, offset_problem, unknown_labels
 from ece_bench.schema import Language, Text
-from ece_bench.testing.examples import awkward_texts
-from ece_bench.testing.trial import Breach, Trial, attempting, predict
+from ece_bench.testing.examples import edge_case_texts
+from ece_bench.testing.harness import ContractError, Harness, predict, reporting_errors
 
 MIN_F1 = 80.0
 
 
 @dataclass(frozen=True)
 class CheckResult:
+    """The outcome of one check."""
+
     name: str
     status: Literal["passed", "failed", "skipped"]
     message: str
@@ -31,73 +33,87 @@ class NotApplicable(Exception):
     """The check does not apply to this adapter."""
 
 
-def runs(trial: Trial) -> str:
-    return f"It trains, and predicts a list of pairs for each of {len(trial.predictions)} texts."
+def runs(harness: Harness) -> str:
+    """Check that `fit` runs, and that `predict` returns well-formed results."""
+    return f"It trains, and predicts a list of pairs for each of {len(harness.predictions)} texts."
 
 
-def learns(trial: Trial) -> str:
-    gold = [example.pairs for example in trial.examples]
-    f1 = summarise(count_texts(gold, trial.predictions[: len(gold)]))["ece"]["f1"]
+def learns(harness: Harness) -> str:
+    """Check that the model can fit its training examples."""
+    gold = [example.pairs for example in harness.examples]
+    f1 = summarise(count_texts(gold, harness.predictions[: len(gold)]))["ece"]["f1"]
     score = f"ECE F1 is {f1:.0f} on the {len(gold)} examples that it was trained on"
     if f1 < MIN_F1:
-        raise Breach(f"It cannot learn a few examples: {score}, and should reach {MIN_F1:.0f}.")
+        raise ContractError(
+            f"It cannot learn a few examples: {score}, and should reach {MIN_F1:.0f}."
+        )
     return f"{score}."
 
 
-def offsets(trial: Trial) -> str:
-    for text, pairs in zip(trial.texts, trial.predictions, strict=True):
+def offsets(harness: Harness) -> str:
+    """Check that each argument equals the slice of the text at its offsets."""
+    for text, pairs in zip(harness.texts, harness.predictions, strict=True):
         if problem := offset_problem(arguments_of(pairs), text.text):
-            raise Breach(f"Its offsets do not match the text {text.text!r}: {problem}.")
+            raise ContractError(f"Its offsets do not match the text {text.text!r}: {problem}.")
     return "Each argument is the slice of the text that its offsets give."
 
 
-def labels(trial: Trial) -> str:
-    pairs = (pair for pairs in trial.predictions for pair in pairs)
-    if unknown := set(unknown_labels(pairs, trial.context.labels)):
+def labels(harness: Harness) -> str:
+    """Check that only known types and roles are predicted."""
+    pairs = (pair for pairs in harness.predictions for pair in pairs)
+    if unknown := set(unknown_labels(pairs, harness.context.labels)):
         listed = ", ".join(sorted(unknown))
-        raise Breach(f"It emits unknown labels: {listed}. Use those in context.labels.")
+        raise ContractError(f"It emits unknown labels: {listed}. Use those in context.labels.")
     return "It emits only the dataset's types and roles."
 
 
-def batches(trial: Trial) -> str:
-    backwards = predict(trial.adapter, trial.texts[::-1])[::-1]
-    trial.expect_same(backwards, "It depends on batch order. With the batch reversed")
-    alone = [predict(trial.adapter, [text])[0] for text in trial.texts]
-    trial.expect_same(alone, "It depends on a text's neighbours in the batch. With each text alone")
+def batches(harness: Harness) -> str:
+    """Check that a text's prediction does not depend on its batch."""
+    backwards = predict(harness.adapter, harness.texts[::-1])[::-1]
+    harness.expect_same(backwards, "It depends on batch order. With the batch reversed")
+    alone = [predict(harness.adapter, [text])[0] for text in harness.texts]
+    harness.expect_same(
+        alone, "It depends on a text's neighbours in the batch. With each text alone"
+    )
     return "Batch order and neighbours change nothing."
 
 
-def seed(trial: Trial) -> str:
-    again = predict(trial.train(), trial.texts)
-    trial.expect_same(again, "One seed gives two results. Trained again with the same context.seed")
+def seed(harness: Harness) -> str:
+    """Check that training again with the same seed gives the same predictions."""
+    again = predict(harness.train(), harness.texts)
+    harness.expect_same(
+        again, "One seed gives two results. Trained again with the same context.seed"
+    )
     return "Training twice with one seed gives one result."
 
 
-def saving(trial: Trial) -> str:
-    if not any(hasattr(trial.adapter, method) for method in ("save", "load")):
+def saving(harness: Harness) -> str:
+    """Check that `save` and `load` preserve the predictions."""
+    if not any(hasattr(harness.adapter, method) for method in ("save", "load")):
         raise NotApplicable("It has no save and load, so `ece-bench predict` cannot use it.")
-    if not isinstance(trial.adapter, Persistent):
-        raise Breach("It has only one of save and load.")
-    folder = trial.folder / "checkpoint"
-    with attempting("save"):
-        save_checkpoint(trial.entry, trial.settings, trial.context, trial.adapter, folder)
-    with attempting("load"):
-        loaded = load_checkpoint(folder, adapter=trial.spec)
-    after = predict(loaded, trial.texts, "predict after save and load")
-    trial.expect_same(after, "It changes after save and load")
+    if not isinstance(harness.adapter, Persistent):
+        raise ContractError("It has only one of save and load.")
+    folder = harness.folder / "checkpoint"
+    with reporting_errors("save"):
+        save_checkpoint(harness.entry, harness.settings, harness.context, harness.adapter, folder)
+    with reporting_errors("load"):
+        loaded = load_checkpoint(folder, adapter=harness.spec)
+    after = predict(loaded, harness.texts, "predict after save and load")
+    harness.expect_same(after, "It changes after save and load")
     return "It predicts the same after save and load."
 
 
-def edge_cases(trial: Trial) -> str:
-    predict(trial.adapter, [], "predict on no texts")
-    for kind, text in awkward_texts(trial.context.language).items():
-        (pairs,) = predict(trial.adapter, [Text("awkward", text)], f"predict on {kind}")
+def edge_cases(harness: Harness) -> str:
+    """Check that `predict` handles no texts, and empty, tiny and very long ones."""
+    predict(harness.adapter, [], "predict on no texts")
+    for kind, text in edge_case_texts(harness.context.language).items():
+        (pairs,) = predict(harness.adapter, [Text("edge-case", text)], f"predict on {kind}")
         if problem := offset_problem(arguments_of(pairs), text):
-            raise Breach(f"Its offsets do not match {kind}: {problem}.")
+            raise ContractError(f"Its offsets do not match {kind}: {problem}.")
     return "It takes empty, blank, one-character and very long texts."
 
 
-CHECKS: tuple[Callable[[Trial], str], ...] = (
+CHECKS: tuple[Callable[[Harness], str], ...] = (
     runs,
     learns,
     offsets,
@@ -117,31 +133,39 @@ def check_adapter(
     language: Language = "zh",
     progress: Progress = no_progress,
 ) -> list[CheckResult]:
-    """Put a model (a name, `module:Class`, `file.py:Class` or a class) through every check."""
+    """Run every check on a model. If the first check fails, the others are not run.
+
+    Args:
+        spec: A registered name, `module:Class`, `file.py:Class` or a class.
+        settings: Values for the model's `Config`.
+        profile: The profile to train with, or its name or file.
+        language: The language of the examples.
+        progress: Receives the model's training progress.
+    """
     if isinstance(profile, str):
         profile = load_profile(profile)
     with tempfile.TemporaryDirectory() as folder:
-        trial = Trial(spec, settings or {}, profile, language, Path(folder), progress)
-        first = _result(runs, trial)
+        harness = Harness(spec, settings or {}, profile, language, Path(folder), progress)
+        first = _result(runs, harness)
         if first.status == "failed":
             return [first]
-        return [first, *(_result(check, trial) for check in CHECKS[1:])]
+        return [first, *(_result(check, harness) for check in CHECKS[1:])]
 
 
 def assert_contract(
     spec: str | type, settings: dict[str, Any] | None = None, **options: Any
 ) -> None:
-    """`check_adapter` for pytest: fails with the message of each failed check."""
+    """Run `check_adapter` from pytest, and raise AssertionError if any check fails."""
     results = check_adapter(spec, settings, **options)
     if failures := [f"{r.name}: {r.message}" for r in results if r.status == "failed"]:
         raise AssertionError("\n".join(failures))
 
 
-def _result(check: Callable[[Trial], str], trial: Trial) -> CheckResult:
+def _result(check: Callable[[Harness], str], harness: Harness) -> CheckResult:
     name = check.__name__.replace("_", "-")
     try:
-        return CheckResult(name, "passed", check(trial))
-    except Breach as breach:
-        return CheckResult(name, "failed", str(breach))
+        return CheckResult(name, "passed", check(harness))
+    except ContractError as error:
+        return CheckResult(name, "failed", str(error))
     except NotApplicable as reason:
         return CheckResult(name, "skipped", str(reason))

@@ -1,15 +1,15 @@
-"""A dozen model-written examples that any tagging scheme can hold.
+"""Twelve model-written examples that every tagging scheme can represent.
 
-Each has one pair of two different types, and no token serves two arguments. Some start with
-spaces, or hold letters that change length when lower-cased or encoded, to expose shifted offsets.
+Each has one pair of two different types, and no arguments overlap. Some start with spaces, or
+contain letters that change length when lower-cased or encoded, to expose shifted offsets.
 """
 
 from itertools import cycle
 
 from ece_bench.schema import Argument, CausalPair, Event, Example, Language
 
-# Per language: three (template, cause type, effect type), and four (lead, region, cause, effect).
-_FRAMES = {
+# Per language: three (template, cause type, effect type), and four (prefix, region, cause, effect).
+_TEMPLATES = {
     "zh": (
         ("{}{}{}减产，导致{}涨价", "供给减少", "市场价格提升"),
         ("{}{}{}丰收，{}随之跌价", "供给增加", "市场价格下降"),
@@ -39,24 +39,28 @@ LONG_TEXT_CHARACTERS = 5000
 
 
 def contract_examples(language: Language) -> list[Example]:
+    """Return the twelve training examples."""
     examples: list[Example] = []
-    for template, cause_type, effect_type in _FRAMES[language]:
-        for lead, region, cause, effect in _FILLERS[language]:
-            text = template.format(lead, region, cause, effect)
-            of_cause = (_find(text, "region", region), _find(text, "product", cause))
-            of_effect = (_find(text, "product", effect),)
-            pair = CausalPair(Event(cause_type, of_cause), Event(effect_type, of_effect))
+    for template, cause_type, effect_type in _TEMPLATES[language]:
+        for prefix, region, cause, effect in _FILLERS[language]:
+            text = template.format(prefix, region, cause, effect)
+            cause_arguments = (_find(text, "region", region), _find(text, "product", cause))
+            effect_arguments = (_find(text, "product", effect),)
+            pair = CausalPair(
+                Event(cause_type, cause_arguments), Event(effect_type, effect_arguments)
+            )
             examples.append(Example(f"example-{len(examples)}", text, (pair,)))
     return examples
 
 
 def unseen_texts(language: Language) -> list[str]:
-    """Texts of other lengths, on which a model is less sure and small faults show."""
+    """Return texts of other lengths, on which a model is less confident and small faults show."""
     texts = [example.text for example in contract_examples(language)]
     return [texts[0][:5], texts[1][4:], f"{texts[2]}; {texts[7]}", " ".join(texts[3::2])]
 
 
-def awkward_texts(language: Language) -> dict[str, str]:
+def edge_case_texts(language: Language) -> dict[str, str]:
+    """Return unusual texts, keyed by their descriptions."""
     long_text = ""
     examples = cycle(contract_examples(language))
     while len(long_text) < LONG_TEXT_CHARACTERS:

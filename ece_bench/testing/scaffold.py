@@ -25,12 +25,12 @@ def new_adapter(name: str, folder: str | Path = ".") -> str:
     template = TEMPLATE.read_text(encoding="utf-8")
     imported = re.findall(r"\w+", " ".join(re.findall(r"import (.*)", template)))
     if module in sys.stdlib_module_names or class_name in (*imported, *keyword.kwlist):
-        raise InputError(f"{name!r} would hide a name that Python or the adapter needs.")
+        raise InputError(f"{name!r} would shadow a name that Python or the adapter needs.")
     path = Path(folder) / f"{module}.py"
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(Template(template).substitute(name=class_name))
     except FileExistsError:
-        raise InputError(f"{path} exists already, and is left as it is.") from None
+        raise InputError(f"{path} already exists, and was not overwritten.") from None
     return f"{path}:{class_name}"

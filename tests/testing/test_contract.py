@@ -1,4 +1,4 @@
-"""Each check is proven by an adapter that breaks it, and it alone."""
+"""Each check is tested with an adapter that fails that check and no other."""
 
 import itertools
 import json
@@ -14,7 +14,7 @@ from ece_bench.testing.examples import contract_examples
 GOLD = {example.text: example.pairs for example in contract_examples("zh")}
 
 
-class Sound(BaseAdapter):
+class Correct(BaseAdapter):
     def fit(self, train, dev):
         self.score = 0.5
 
@@ -31,67 +31,67 @@ class Sound(BaseAdapter):
         self.score = json.loads((folder / "score").read_text())
 
 
-class Crashes(Sound):
+class Crashes(Correct):
     def fit(self, train, dev):
         raise KeyError("oops")
 
 
-class DropsEmptyResults(Sound):
+class DropsEmptyResults(Correct):
     def predict(self, texts):
         return list(filter(None, super().predict(texts)))
 
 
-class GivesLogits(Sound):
+class GivesLogits(Correct):
     def fit(self, train, dev):
         self.score = 3.2
 
 
-class LearnsNothing(Sound):
+class LearnsNothing(Correct):
     def pairs(self, text):
         return []
 
 
-class StripsItsText(Sound):
+class StripsItsText(Correct):
     def pairs(self, text):
         return [p.within(len(text) - len(text.lstrip()), len(text)) for p in super().pairs(text)]
 
 
-class InventsAType(Sound):
+class InventsAType(Correct):
     def pairs(self, text):
         return [*super().pairs(text), CausalPair(Event("O"), Event("供给减少"))]
 
 
-class InventsARole(Sound):
+class InventsARole(Correct):
     def pairs(self, text):
         event = Event("供给减少", (Argument("time", text[:1], 0, 1),))
         return super().pairs(text) if text in GOLD or not text else [CausalPair(event, event)]
 
 
-class SkipsTheLastOfABatch(Sound):
+class SkipsTheLastOfABatch(Correct):
     def predict(self, texts):
         return [[] if n == 15 else pairs for n, pairs in enumerate(super().predict(texts))]
 
 
-class SeesPadding(Sound):
+class SeesPadding(Correct):
     def predict(self, texts):
         longest = max((len(text.text) for text in texts), default=0)
         return [[replace(p, score=1 / longest) for p in found] for found in super().predict(texts)]
 
 
-class Unseeded(Sound):
+class Unseeded(Correct):
     draws = itertools.cycle([0.3, 0.6])
 
     def fit(self, train, dev):
         self.score = next(self.draws)
 
 
-class Forgets(Sound):
+class Forgets(Correct):
     def load(self, folder):
         self.score = 0.9
 
 
 def fails_at(length):
-    class Brittle(Sound):
+    class Brittle(Correct):
         def pairs(self, text):
             assert len(text) not in length
             return super().pairs(text)

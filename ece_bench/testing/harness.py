@@ -1,4 +1,4 @@
-"""An adapter under test: trained once, with every failure and difference put in plain words."""
+"""Trains the adapter under test, and turns its failures into readable messages."""
 
 import math
 import tempfile
@@ -18,19 +18,19 @@ from ece_bench.registry import load_model
 from ece_bench.schema import CausalPair, Event, Labels, Language, Text
 from ece_bench.testing.examples import contract_examples, unseen_texts
 
-# Padding and summation order move a confidence by less than this.
-CONFIDENCE_NOISE = 1e-3
+# Padding and summation order change a confidence by less than this.
+CONFIDENCE_TOLERANCE = 1e-3
 
 
 Predictions = list[list[CausalPair]]
 
 
-class Breach(Exception):
+class ContractError(Exception):
     """The adapter breaks the contract."""
 
 
-class Trial:
-    """An adapter trained on the contract's examples, shared by the checks."""
+class Harness:
+    """The adapter under test, with its examples and predictions, shared by all checks."""
 
     def __init__(
         self,
@@ -51,54 +51,66 @@ class Trial:
         self.context = Context(labels, language, profile.for_language(language), progress=progress)
 
     def train(self) -> Adapter:
+        """Build and fit a new adapter."""
         # A new work folder each time, or the second fit would resume from the first.
         context = replace(self.context, work_dir=Path(tempfile.mkdtemp(dir=self.folder)))
         seed_global_generators(context.seed)
-        with attempting("Building it"):
+        with reporting_errors("Building it"):
             adapter = self.entry.build(self.settings, context)
-        with attempting("fit"):
+        with reporting_errors("fit"):
             adapter.fit(list(self.examples), list(self.examples))
         return adapter
 
     @cached_property
     def adapter(self) -> Adapter:
+        """The trained adapter."""
         return self.train()
 
     @cached_property
     def predictions(self) -> Predictions:
+        """The adapter's predictions for `texts`."""
         return predict(self.adapter, self.texts)
 
     def expect_same(self, predictions: Predictions, change: str) -> None:
+        """Fail with the message `change` if `predictions` differ from the first predictions."""
         for text, first, second in zip(self.texts, self.predictions, predictions, strict=True):
             if difference := _difference(first, second):
-                raise Breach(f"{change}: for {text.text!r}, {difference}.")
+                raise ContractError(f"{change}: for {text.text!r}, {difference}.")
 
 
 @contextmanager
-def attempting(action: str) -> Iterator[None]:
+def reporting_errors(action: str) -> Iterator[None]:
+    """Turn any exception into a ContractError that names `action` and the user's line of code."""
     try:
         yield
     except PredictionError as error:
-        raise Breach(str(error)) from error
+        raise ContractError(str(error)) from error
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        own = [f for f in frames if not {"ece_bench", "site-packages"} & {*Path(f.filename).parts}]
-        frame = (own[1:] or frames)[-1]
-        place = f"{frame.filename}, line {frame.lineno}"
-        raise Breach(f"{action} fails with {type(error).__name__}: {error} ({place}).") from error
+        user_frames = [
+            f for f in frames if not {"ece_bench", "site-packages"} & {*Path(f.filename).parts}
+        ]
+        frame = (user_frames[1:] or frames)[-1]
+        location = f"{frame.filename}, line {frame.lineno}"
+        raise ContractError(
+            f"{action} fails with {type(error).__name__}: {error} ({location})."
+        ) from error
 
 
 def predict(adapter: Adapter, texts: Sequence[Text], action: str = "predict") -> Predictions:
-    with attempting(action):
+    """Call `adapter.predict`, and check the result's shape and confidences."""
+    with reporting_errors(action):
         predictions = well_formed_predictions(adapter.predict, texts)
     for pair in (pair for pairs in predictions for pair in pairs):
         if pair.score is not None and not 0 <= pair.score <= 1:
-            raise Breach(f"A confidence must be a number from 0 to 1, and one is {pair.score!r}.")
+            raise ContractError(
+                f"A confidence must be a number from 0 to 1, and one is {pair.score!r}."
+            )
     return predictions
 
 
 def _difference(first: list[CausalPair], second: list[CausalPair]) -> str | None:
-    """How two predictions differ, apart from order and float noise."""
+    """Describe how two predictions differ, ignoring order and rounding; None if they agree."""
     before, after = (
         sorted((_describe(pair), pair.score or 0.0) for pair in pairs) for pairs in (first, second)
     )
@@ -108,7 +120,7 @@ def _difference(first: list[CausalPair], second: list[CausalPair]) -> str | None
     if pairs_before != pairs_after:
         return f"{pairs_before:.300} became {pairs_after:.300}"
     for (_, old), (_, new) in zip(before, after, strict=True):
-        if not math.isclose(old, new, abs_tol=CONFIDENCE_NOISE):
+        if not math.isclose(old, new, abs_tol=CONFIDENCE_TOLERANCE):
             return f"a confidence of {old:.3f} became {new:.3f}"
     return None
 
