@@ -58,7 +58,9 @@ def examples_over(labels, count):
 def test_any_numbers_of_types_and_roles(model, types, roles):
     labels = Labels(tuple(f"t{n}" for n in range(types)), tuple(f"r{n}" for n in range(roles)))
     examples = [*examples_over(labels, 2), *(Example(f"n{n}", "none") for n in range(8))]
-    changes = ONE_EPOCH | {"training.thresholds": [1e-4]}
+    # A low threshold is not enough for these two: they need training before their tags form a pair.
+    steps = {"dualcor": 20, "novel-tagging": 80}.get(model, 0) if roles else 0
+    changes = ONE_EPOCH | {"training.thresholds": [1e-4], "training.min_steps": steps}
     adapter = build(model, labels=labels, language="en", changes=changes)
     adapter.fit(examples, examples[:2])
     found = [event for pairs in adapter.predict(examples[:2]) for p in pairs for event in p.events]
