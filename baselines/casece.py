@@ -14,11 +14,12 @@ from ece_bench.nn.heads import TypeHead
 from ece_bench.nn.instances import one_event_per_type
 from ece_bench.nn.losses import sparse_cross_entropy
 
+from .components.joint_confidence import JointConfidenceConfig, apply_joint_confidence
 from .components.role_tagger import RoleTagger, through_boundaries
-from .components.type_prior import TypePriorConfig, log_odds
+from .components.type_prior import log_odds
 
 
-class CasEceConfig(TypePriorConfig):
+class CasEceConfig(JointConfidenceConfig):
     """CasECE's settings."""
 
     # The effect stage sees only the predicted cause's arguments above this probability.
@@ -168,7 +169,7 @@ class CascadeNetwork(Network):
         ):
             assert cause is not None
             pairs[text].append(TokenPair(cause, effect, probability))
-        return pairs
+        return apply_joint_confidence(pairs, self.config)
 
 
 class CasEce(SchemeAdapter):

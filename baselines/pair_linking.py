@@ -3,18 +3,20 @@
 import math
 from collections.abc import Sequence
 from itertools import product
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from pydantic import PositiveFloat
 from torch import Tensor, nn
 
-from ece_bench.nn import Batch, Span, Task
+from ece_bench.nn import Batch, Span, Task, TokenPair
 from ece_bench.nn.encoders.base import Encoded
 from ece_bench.nn.heads import ConditionalLayerNorm, logit
 from ece_bench.nn.losses import sparse_cross_entropy
 from ece_bench.nn.precision import MASKED_LOGIT
 
+from .components.joint_confidence import JointConfidenceConfig, apply_joint_confidence
 from .components.type_pair_first import (
     Link,
     PairRows,
@@ -23,18 +25,21 @@ from .components.type_pair_first import (
     TypePairNetwork,
     side_role_spans,
 )
-from .components.type_prior import TypePriorConfig
 
 # The last two channels; before them come the head-to-tail links of each side and role.
 HEAD_TO_HEAD, TAIL_TO_TAIL = -2, -1
 RANK = 32
 
 
-class PairLinkingConfig(TypePriorConfig):
+class PairLinkingConfig(JointConfidenceConfig):
     """Pair-linking's settings."""
 
     # The weight of the loss on type links, relative to that on token links.
-    type_link_weight: PositiveFloat = 1.0
+    type_link_weight: PositiveFloat = 15.0
+
+    former_values: ClassVar[dict[str, Any]] = JointConfidenceConfig.former_values | {
+        "type_link_weight": 1.0
+    }
 
 
 class TokenPairTable(nn.Module):
@@ -117,6 +122,9 @@ class PairLinkingNetwork(TypePairNetwork):
 
     def _token_link_logits(self, rows: PairRows) -> tuple[Tensor, Tensor]:
         return self.token_links(self.fusion(rows.tokens, rows.condition), rows.mask)
+
+    def candidates(self, batch: Batch) -> list[list[TokenPair]]:
+        return apply_joint_confidence(super().candidates(batch), self.config)
 
     def argument_loss(self, rows: PairRows, batch: Batch) -> Tensor:
         within, across = self._token_link_logits(rows)

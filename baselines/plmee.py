@@ -6,8 +6,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ece_bench.nn import Instance, Task, TokenEvent
+from ece_bench.nn import Batch, Instance, Task, TokenEvent, TokenPair
 
+from .components.joint_confidence import JointConfidenceConfig, apply_joint_confidence
 from .components.pipeline import (
     EncodedBatch,
     EventExtractor,
@@ -73,10 +74,14 @@ class PlmeePipeline(Pipeline):
 
     extractor_class = PlmeeExtractor
 
+    def candidates(self, batch: Batch) -> list[list[TokenPair]]:
+        return apply_joint_confidence(super().candidates(batch), self.config)
+
 
 class Plmee(PipelineAdapter):
     """The paper's PLMEE+Causality baseline."""
 
+    Config = JointConfidenceConfig
     network = PlmeePipeline
 
     def recovered_events(self, instance: Instance) -> list[TokenEvent]:

@@ -158,3 +158,24 @@ def test_pair_first_sums_over_occurrences_and_multiplies_by_the_pair(monkeypatch
     assert found == pytest.approx(Span(0, 2, 2, 0.5 * 3 / 4))
     loss = network.argument_loss(rows, batch)
     assert loss.item() == pytest.approx(-math.log(3 / 4))
+
+
+@pytest.mark.parametrize("model", ["plmee", "casece", "pair-linking"])
+def test_joint_confidence_scales_each_argument_by_its_pair(model):
+    changes = {"training.thresholds": [1e-3]}
+    (joint, batch), (plain, _) = (
+        untrained(model, {"joint_confidence": on}, changes=changes) for on in (True, False)
+    )
+
+    def probabilities(network, scaled):
+        with torch.no_grad():
+            pairs = network.candidates(batch)[0]
+        return [
+            span.probability * (pair.probability if scaled else 1)
+            for pair in pairs
+            for event in pair.events
+            for span in event.spans
+        ]
+
+    assert probabilities(plain, scaled=True)
+    assert probabilities(joint, scaled=False) == pytest.approx(probabilities(plain, scaled=True))

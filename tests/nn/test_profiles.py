@@ -64,7 +64,8 @@ def test_any_numbers_of_types_and_roles(model, types, roles):
     adapter = build(model, labels=labels, language="en", changes=changes)
     adapter.fit(examples, examples[:2])
     found = [event for pairs in adapter.predict(examples[:2]) for p in pairs for event in p.events]
-    assert found
+    # These two find a pair through its arguments, so with no role they need find none.
+    assert found or (not roles and model in ("dualcor", "novel-tagging"))
     assert {event.type for event in found} <= set(labels.types)
     assert {argument.role for event in found for argument in event.arguments} <= set(labels.roles)
     assert adapter.summary.curve[0].loss > 0
