@@ -4,11 +4,14 @@ from typing import Any
 
 from ece_bench.config.profile import Profile
 from ece_bench.helpers.redaction import masked
+from ece_bench.results.record import IMPORTED
 
 
 def upgrade_record(record: dict[str, Any]) -> dict[str, Any]:
     """Return the fields of a `run.json` as the current format has them."""
     config, data = record["config"], record["data"]
+    if config["adapter"] == IMPORTED:
+        return record
     profile = Profile.model_validate(config["profile"])
     if record["format_version"] == 1:
         profile = upgrade_format_1_profile(profile)

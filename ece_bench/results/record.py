@@ -10,6 +10,8 @@ FORMAT_VERSION = 2
 RUN_FILE = "run.json"
 COUNTS_FILE = "counts.json.gz"
 PREDICTIONS_FILE = "test.jsonl.gz"
+# The experiment, profile and adapter of a cell that was made from a prediction file.
+IMPORTED = "imported"
 
 
 class CellConfig(BaseModel):
@@ -55,6 +57,8 @@ class RunRecord(BaseModel):
     profile: str
     # The row's name in tables.
     model: str
+    # What the user said of an imported model.
+    description: str = ""
     seed: int
     config: CellConfig
     # By path from the model's folder, the digest of each file that it imported dynamically.
@@ -63,7 +67,8 @@ class RunRecord(BaseModel):
     versions: dict[str, str]
     hardware: dict[str, Any]
     training: FitSummary
-    timings: Timings
+    # None for imported predictions, which also have an empty `config.profile` and no dev scores.
+    timings: Timings | None
     # scores[split][scorer][metric] holds tp, fp, fn, precision, recall, f1. No test if dev-only.
     scores: dict[str, dict[str, dict[str, dict[str, int | float]]]]
 

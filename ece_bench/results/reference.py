@@ -1,9 +1,17 @@
-"""Keeping users' runs apart from the reference results, which a clone has in `results/`."""
+"""Finding the reference results, and keeping users' runs apart from them."""
 
+import importlib.util
 from pathlib import Path
 
 # A folder with this file holds reference results.
 MARKER_FILE = "REFERENCE.md"
+
+
+def reference_folder() -> Path:
+    """Return the folder of the reference results that are installed with the package."""
+    package = importlib.util.find_spec("ece_results")
+    assert package and package.origin
+    return Path(package.origin).parent
 
 
 def is_reference(folder: Path) -> bool:

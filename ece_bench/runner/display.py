@@ -95,6 +95,7 @@ class Display:
             message = "made by another runner"
         else:
             record = read_cell(cell.path).record
+            assert record.timings
             dev_f1 = record.scores["dev"]["strict"]["ece"]["f1"]
             message = f"done in {_duration(record.timings.wall_seconds)}, dev ECE F1 {dev_f1:.2f}"
         self.finished += 1

@@ -1,0 +1,1 @@
+"""The reference results, which install as `ece_results`."""
