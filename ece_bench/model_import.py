@@ -1,5 +1,6 @@
 """Importing a user's model so that it finds its own neighbours, and not another model's."""
 
+import ast
 import importlib
 import sys
 from importlib.machinery import SourceFileLoader
@@ -7,7 +8,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from ece_bench.helpers.modules import OWN_PACKAGES, code_digest, file_digest, is_library
+from ece_bench.helpers.modules import (
+    OWN_PACKAGES,
+    code_digest,
+    file_digest,
+    find_source,
+    is_library,
+)
 
 
 class ImportedModel(NamedTuple):
@@ -41,10 +48,15 @@ def import_model(source: str | Path) -> ImportedModel:
         del sys.modules[name]
     others, known = [path for path in sys.path if path in _added_paths], set(sys.modules)
     # The model's folder comes last, so that its files cannot hide an installed package.
-    sys.path[:] = dict.fromkeys([*base, str(folder)])
+    root = _package_root(source) if isinstance(source, Path) else folder
+    sys.path[:] = dict.fromkeys([*base, str(folder), str(root)])
     importlib.invalidate_caches()
     try:
-        module = _run_file(source) if isinstance(source, Path) else importlib.import_module(source)
+        module = (
+            _import_file(source, root)
+            if isinstance(source, Path)
+            else importlib.import_module(source)
+        )
     finally:
         own_path = tuple(sys.path)
         _added_paths.update(set(own_path) - set(base))
@@ -53,6 +65,33 @@ def import_model(source: str | Path) -> ImportedModel:
     digests = {name: (file, file_digest(file)) for name, file in files.items() if file}
     _imported[key] = ImportedModel(module, own_path), digests
     return _imported[key][0]
+
+
+def _package_root(file: Path) -> Path:
+    """The folder above the package that `file` belongs to, or else the file's own."""
+    root = file.parents[min(_relative_depth(file), len(file.parents) - 1)]
+    while (root / "__init__.py").is_file() and root != root.parent:
+        root = root.parent
+    return root
+
+
+def _relative_depth(file: Path) -> int:
+    """The most dots in any of the file's relative imports."""
+    nodes = ast.walk(ast.parse(file.read_bytes(), str(file)))
+    return max((node.level for node in nodes if isinstance(node, ast.ImportFrom)), default=0)
+
+
+def _import_file(path: Path, root: Path) -> ModuleType:
+    if not _relative_depth(path):
+        return _run_file(path)
+    parts = path.relative_to(root).with_suffix("").parts
+    name = ".".join(parts).removesuffix(".__init__")
+    if (found := find_source(name, sys.path)) is None or found.resolve() != path:
+        raise ImportError(
+            f"it has relative imports, but cannot be imported as {name}: rename the folder "
+            f"{parts[0]}, whose name is another package's or holds a dot"
+        )
+    return importlib.import_module(name)
 
 
 def _run_file(path: Path) -> ModuleType:

@@ -15,7 +15,9 @@ from typing import Any
 
 from ece_bench.adapter import Adapter, Context
 from ece_bench.errors import InputError, unknown_name
+from ece_bench.helpers.modules import find_source, imported_names
 from ece_bench.helpers.redaction import MASK, masked
+from ece_bench.inline_model import InlineModel
 from ece_bench.model_import import ImportedModel, base_search_path, import_model
 from ece_bench.settings import Settings
 
@@ -32,24 +34,18 @@ class ModelEntry:
     identity: str
     version: str
     cls: type
-    # The module that was named, and the `sys.path` on which it finds what it imports.
-    module: ModuleType
+    # The file that was named, the modules from which its imports are followed, and the `sys.path`
+    # on which those are found.
+    file: Path
+    imports: tuple[str, ...]
     search_path: tuple[str, ...]
-
-    @property
-    def file(self) -> Path:
-        """The file of `module`."""
-        return Path(str(self.module.__file__))
+    # The model's top-level package, which is tracked even if it is installed.
+    package: str = ""
 
     @property
     def is_file(self) -> bool:
         """Whether the model was named as `file.py:Class`."""
         return self.identity.partition(":")[0].endswith(".py")
-
-    @property
-    def package(self) -> str:
-        """The top-level package of `module`."""
-        return self.module.__name__.partition(".")[0]
 
     @property
     def config_class(self) -> type[Settings]:
@@ -93,17 +89,33 @@ def model_names() -> list[str]:
     return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
 
 
+def model_spec(model: str | type) -> str:
+    """Return the spec by which a worker process can load `model`."""
+    if isinstance(model, str):
+        return model
+    if not isinstance(model, type):
+        raise InputError(f"A model is a name or an adapter class, not a {type(model).__name__}.")
+    module = sys.modules[model.__module__]
+    is_named = getattr(module, model.__name__, None) is model and module.__name__ != "__main__"
+    found = is_named and find_source(module.__name__, base_search_path())
+    if not (found and found == Path(str(module.__file__))):
+        return InlineModel.of(model)
+    target = f"{model.__module__}:{model.__name__}"
+    return next(iter(entry_points(group=ENTRY_POINT_GROUP, value=target).names), target)
+
+
 def load_model(spec: str | type) -> ModelEntry:
     """Import the model that `spec` names: a registered name, `module:Class`, `file.py:Class` or
     an adapter class."""
-    if isinstance(spec, type):
-        found = ImportedModel(sys.modules[spec.__module__], tuple(base_search_path()))
-        return _unregistered(spec, found, spec.__module__, spec.__name__)
+    if isinstance(spec, type | InlineModel):
+        return _from_class(spec)
     source, colon, class_name = spec.rpartition(":")
     if spec.endswith(".py") or (colon and not (source and class_name.isidentifier())):
         raise InputError(f"Model {spec!r} is not of the form file.py:Class or module:Class.")
     if not colon:
         return _registered(spec)
+    if source == "__main__":
+        raise InputError(f"Model {spec!r}: pass the class {class_name} itself, not its name.")
     if not source.endswith(".py"):
         with _importing(spec):
             found = import_model(source)
@@ -134,8 +146,31 @@ def _registered(name: str) -> ModelEntry:
     with _importing(name):
         cls = point.load()
     _check_interface(cls, name)
-    module, search_path = sys.modules[point.module], tuple(base_search_path())
-    return ModelEntry(name, name, declared_version(cls), cls, module, search_path)
+    found = ImportedModel(sys.modules[point.module], tuple(base_search_path()))
+    return _entry(name, name, cls, found)
+
+
+def _from_class(spec: type | InlineModel) -> ModelEntry:
+    cls = spec if isinstance(spec, type) else spec.model
+    # Such a class has no file, so the working folder stands for its folder.
+    module = ModuleType(cls.__module__)
+    module.__file__ = str(Path.cwd() / cls.__module__)
+    found = ImportedModel(module, tuple(base_search_path()))
+    entry = _unregistered(cls, found, cls.__module__, cls.__name__)
+    if isinstance(spec, type):
+        return entry
+    return replace(entry, version=spec.digest, imports=spec.imports, package="")
+
+
+def _entry(name: str, identity: str, cls: type, found: ImportedModel) -> ModelEntry:
+    module, file = found.module.__name__, Path(str(found.module.__file__))
+    # A file that was run by its path has no module name that can be looked up.
+    is_run = found.module.__spec__ is None and file.is_file()
+    imports = imported_names(file.read_bytes()) if is_run else (module,)
+    package = module.partition(".")[0]
+    return ModelEntry(
+        name, identity, declared_version(cls), cls, file, imports, found.search_path, package
+    )
 
 
 def _unregistered(cls: type, found: ImportedModel, source: str, class_name: str) -> ModelEntry:
@@ -145,7 +180,7 @@ def _unregistered(cls: type, found: ImportedModel, source: str, class_name: str)
     # A user's `Linear` must not pass for the benchmark's in a table.
     if name in model_names():
         name = f"custom-{name}"
-    return ModelEntry(name, identity, declared_version(cls), cls, *found)
+    return _entry(name, identity, cls, found)
 
 
 @contextmanager

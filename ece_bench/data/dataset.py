@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from ece_bench.errors import unknown_name
@@ -40,6 +40,11 @@ class Dataset:
         """Build a dataset, sorting each split by id so that file order does not matter."""
         train, dev, test = (in_id_order(splits[split]) for split in SPLITS)
         return cls(name, train, dev, test, checksum=_checksum(train, dev, test), **fields)
+
+    def with_splits(self, splits: Mapping[str, Iterable[Example]]) -> Self:
+        """Return this dataset with other examples, and their checksum."""
+        new = self.of(self.name, splits, labels=self.labels, language=self.language)
+        return replace(self, train=new.train, dev=new.dev, test=new.test, checksum=new.checksum)
 
     def split(self, name: str) -> tuple[Example, ...]:
         """Return the examples of "train", "dev" or "test"."""

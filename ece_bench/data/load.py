@@ -1,7 +1,7 @@
 """Loading a dataset: a built-in corpus, a folder of splits, or one file to be split."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ece_bench.data import checks
@@ -35,12 +35,17 @@ class Audit:
         return sum(problem.fatal for problem in self.problems)
 
 
-def load_dataset(name_or_path: str | Path, split_seed: int = 0) -> Dataset:
+def load_dataset(name_or_path: str | Path | Dataset, split_seed: int = 0) -> Dataset:
     """Load a built-in dataset, a folder of splits, or one file, which is split by `split_seed`.
 
-    A built-in name always means the built-in dataset; a folder of that name is `./name`.
+    A built-in name always means the built-in dataset; a folder of that name is `./name`. A Dataset
+    is passed through, with its checksum renewed in case its examples were changed.
     """
-    audit = audit_dataset(name_or_path, split_seed)
+    if isinstance(given := name_or_path, Dataset):
+        renewed = given.with_splits({split: given.split(split) for split in SPLITS})
+        is_changed = renewed.checksum != given.checksum
+        return replace(renewed, name=_own_name(given.name)) if is_changed else renewed
+    audit = audit_dataset(given, split_seed)
     problems = audit.problems
     raise_first_error(problems, "; `ece-bench data` lists them")
     assert audit.dataset is not None
@@ -118,5 +123,8 @@ def _split_file(folder: Path, split: str) -> Path:
 def _name(path: Path) -> str:
     """Name a dataset for results that may be shared: no path, and never a built-in's name."""
     name = path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
-    name = "".join(c if c.isprintable() else "_" for c in name).strip() or "data"
+    return _own_name("".join(c if c.isprintable() else "_" for c in name).strip() or "data")
+
+
+def _own_name(name: str) -> str:
     return f"own-{name}" if name.lower().replace("_", "-") in DATASETS else name

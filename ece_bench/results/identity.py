@@ -16,6 +16,7 @@ from typing import Any
 from ece_bench.config.overrides import dotted_items
 from ece_bench.config.profile import Profile
 from ece_bench.data.dataset import Dataset
+from ece_bench.data.variants import DataVariant
 from ece_bench.errors import InputError
 from ece_bench.registry import ModelEntry
 from ece_bench.results.record import CellConfig, DataRecord, RunRecord
@@ -34,8 +35,8 @@ def cell_config(entry: ModelEntry, settings: Any, profile: Profile, seed: int) -
     )
 
 
-def data_record(dataset: Dataset) -> DataRecord:
-    """Return the identity of a cell's input."""
+def data_record(dataset: Dataset, variant: DataVariant | None = None) -> DataRecord:
+    """Return the identity of a cell's input: `dataset`, to which `variant` has been applied."""
     labels = json.dumps([dataset.labels.types, dataset.labels.roles])
     return DataRecord(
         name=dataset.name,
@@ -46,6 +47,7 @@ def data_record(dataset: Dataset) -> DataRecord:
             "max_characters": dataset.max_characters,
             "segment_separator": dataset.segment_separator,
         },
+        variant=variant or DataVariant(),
         synthetic=dataset.synthetic,
         english_types=dict(dataset.labels.english),
     )

@@ -1,10 +1,12 @@
 """The files of one cell: `run.json`, and the per-text counts that reports are made from."""
 
+import json
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
 from ece_bench.adapter import FitSummary
+from ece_bench.data.variants import DataVariant
 
 FORMAT_VERSION = 2
 RUN_FILE = "run.json"
@@ -37,6 +39,26 @@ class DataRecord(BaseModel):
     protocol: dict[str, Any] = {}
     synthetic: bool
     english_types: dict[str, str]
+    # The `data.*` keys of the run. Their suffix ends `name`.
+    variant: DataVariant = DataVariant()
+
+    @property
+    def base_name(self) -> str:
+        """The name of the dataset that this is a variant of, or else its own."""
+        return self.name.removesuffix(self.variant.suffix)
+
+
+class GridPoint(BaseModel):
+    """Where a row lies in its experiment's grid."""
+
+    model: str
+    values: dict[str, Any]
+
+    @property
+    def row_name(self) -> str:
+        """The model's name, followed by the values."""
+        values = (v if isinstance(v, str) else json.dumps(v) for v in self.values.values())
+        return f"{self.model} ({', '.join(map('{}={}'.format, self.values, values))})"
 
 
 class Timings(BaseModel):
@@ -57,6 +79,7 @@ class RunRecord(BaseModel):
     profile: str
     # The row's name in tables.
     model: str
+    grid: GridPoint | None = None
     # What the user said of an imported model.
     description: str = ""
     seed: int

@@ -33,9 +33,7 @@ def source_digests(entry: ModelEntry) -> dict[str, str]:
 
 def module_digests(entry: ModelEntry) -> dict[str, str]:
     """Return the digest of every module that the model's source shows it to import."""
-    # A `file.py:Class` has no module name. Its version is the digest of that file.
-    start = imported_names(entry.file.read_bytes()) if entry.is_file else [entry.module.__name__]
-    names = [*start, "ece_bench.metrics.counts"]  # The scorers shape every result.
+    names = [*entry.imports, "ece_bench.metrics.counts"]  # The scorers shape every result.
     files = follow_imports(names, entry.search_path, entry.package)
     return {name: code_digest(file.read_bytes()) for name, file in files.items()}
 

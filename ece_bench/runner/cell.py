@@ -8,12 +8,14 @@ from typing import Any, Literal, NamedTuple, Self
 
 from ece_bench.checkpoint import CHECKPOINT_FOLDER, check_sizes
 from ece_bench.config.profile import Profile
+from ece_bench.data import Dataset
+from ece_bench.data.variants import DataVariant
 from ece_bench.errors import InputError
 from ece_bench.helpers.redaction import secrets_in
 from ece_bench.registry import load_model
 from ece_bench.results.identity import differences
 from ece_bench.results.reading import DamagedCell, read_cell
-from ece_bench.results.record import CellConfig, DataRecord, RunRecord
+from ece_bench.results.record import CellConfig, DataRecord, GridPoint, RunRecord
 from ece_bench.runner.store import hidden_sibling
 
 
@@ -28,7 +30,9 @@ class Cell:
     adapter: str
     settings: dict[str, Any] = field(repr=False)
     profile: Profile
-    dataset: str
+    dataset: str | Dataset = field(repr=False)
+    variant: DataVariant
+    grid: GridPoint | None
     # These are the cell's identity. `data` is None when the corpus is not at hand.
     config: CellConfig
     data: DataRecord | None
@@ -40,12 +44,13 @@ class Cell:
     @property
     def label(self) -> str:
         """The cell's name in logs."""
-        return f"{self.model} seed {self.config.seed}"
+        return f"{self.model}{self.variant.suffix} seed {self.config.seed}"
 
     @property
     def work_dir(self) -> Path:
         """Named after the cell's identity, so that no other training is ever resumed."""
-        key = self.config.model_dump_json() + (self.data.model_dump_json() if self.data else "")
+        data = self.data.model_dump_json(exclude={"variant"}) if self.data else ""
+        key = self.config.model_dump_json() + data
         return hidden_sibling(self.path, f"work-{hashlib.sha256(key.encode()).hexdigest()[:16]}")
 
     @property

@@ -52,18 +52,19 @@ def cells_to_run(plan: Plan, *, replacing: bool, force: bool, update_reference: 
 
 def _unplanned_differences(plan: Plan, cells: Sequence[Cell]) -> tuple[list[str], list[str]]:
     """The stored cells that will not match `cells`: other seeds of their rows, and other rows."""
-    rows, first = {cell.path.parent: cell for cell in cells}, cells[0]
+    rows = {cell.path.parent: cell for cell in cells}
+    tables = {cell.path.parents[1]: cell for cell in cells}
     planned = {cell.path for cell in plan.cells}
     other_seeds: list[str] = []
     other_rows: list[str] = []
     for stored in read_cells(plan.folder, skip_damaged=True):
         record, row = stored.record, rows.get(stored.path.parent)
-        if stored.path in planned or record.profile != first.profile.name:
+        if stored.path in planned or not (first := tables.get(stored.path.parents[1])):
             continue
         if row:
             changes = row.with_seed(record.seed).differences(record)
         else:
-            changes = profile_differences(record.config, first.config)
+            changes = [] if first.grid else profile_differences(record.config, first.config)
             changes += data_differences(record.data, first.data or record.data)
         if changes:
             line = f"{record.model} seed {record.seed}: {'; '.join(changes)}"

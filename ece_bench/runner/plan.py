@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ece_bench.config.experiment import Experiment, ExperimentRow
+from ece_bench.config.experiment import Experiment
 from ece_bench.config.loading import built_in, find_file, load_experiment, load_profile
 from ece_bench.config.overrides import with_overrides
 from ece_bench.config.yaml_file import locating_errors
@@ -14,9 +14,9 @@ from ece_bench.data import Dataset, load_dataset
 from ece_bench.errors import InputError
 from ece_bench.registry import load_model
 from ece_bench.results.identity import cell_config, data_record
-from ece_bench.results.record import DataRecord
 from ece_bench.results.reference import default_results_folder
 from ece_bench.runner.cell import Cell
+from ece_bench.runner.grid import PlannedRow, planned_rows, without_fixed_keys
 from ece_bench.runner.rows import apply_overrides, select_rows
 from ece_bench.runner.store import experiment_folder, folder_name
 from ece_bench.schema import Language
@@ -37,28 +37,35 @@ class Plan:
 def plan_experiment(
     experiment: str | Path,
     *,
-    models: Sequence[str] | None = None,
+    models: Sequence[str | type] | None = None,
     seeds: int | None = None,
     profile: str | Path | None = None,
-    dataset: str | Path | None = None,
+    dataset: str | Path | Dataset | None = None,
     overrides: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
     dev_only: bool = False,
 ) -> Plan:
-    """Check every name and setting, load the dataset, and list the cells."""
+    """Check every name and setting, load the dataset, and list the cells.
+
+    The arguments are the options of `ece-bench run`; `overrides` is `--set`. A model may also be
+    an adapter class, and `dataset` a Dataset.
+    """
+    if isinstance(models, str | type):
+        models = [models]
     written = load_experiment(experiment)
     out = default_results_folder() if out is None else Path(out).expanduser()
     if out.exists() and not out.is_dir():
         raise InputError(f"--out {out}: not a folder.")
     file = find_file("experiment", experiment)
     with nullcontext() if file in built_in("experiment").values() else locating_errors(file):
-        rows, for_profile = apply_overrides(select_rows(written, models), overrides or {})
+        rows, shared = apply_overrides(select_rows(written, models), overrides or {})
         changes = {
             "models": rows,
             "seeds": written.seeds if seeds is None else seeds,
             "profile": written.profile if profile is None else str(profile),
-            "dataset": written.dataset if dataset is None else str(dataset),
-            "overrides": with_overrides(with_overrides({}, written.overrides), for_profile),
+            "dataset": str(dataset) if isinstance(dataset, str | Path) else written.dataset,
+            "overrides": with_overrides(with_overrides({}, written.overrides), shared),
+            "grid": without_fixed_keys(written.grid, overrides or {}),
         }
         try:
             wanted = Experiment.parse(dict(written) | changes, "Options")
@@ -66,48 +73,44 @@ def plan_experiment(
             raise InputError(str(error)) from None  # It is about no line of the file.
         # A first pass finds mistakes before the dataset is downloaded.
         experiment_cells(wanted.model_copy(update={"seeds": 1}), out, "zh")
-    data = load_dataset(wanted.dataset)
+    data = load_dataset(dataset if isinstance(dataset, Dataset) else wanted.dataset)
     folder = experiment_folder(out, wanted.name, data.name)
-    cells = experiment_cells(wanted, folder, data.language, data_record(data))
-    return Plan(wanted, data, folder, tuple(replace(cell, dev_only=dev_only) for cell in cells))
+    cells = experiment_cells(wanted, folder, data.language)
+    # A worker loads a named dataset for itself.
+    source = data if isinstance(dataset, Dataset) else wanted.dataset
+    records = {v: data_record(v.apply(data), v) for v in {cell.variant for cell in cells}}
+    cells = [replace(c, dataset=source, data=records[c.variant], dev_only=dev_only) for c in cells]
+    return Plan(wanted, data, folder, tuple(cells))
 
 
-def experiment_cells(
-    experiment: Experiment, folder: Path, language: Language, data: DataRecord | None = None
-) -> list[Cell]:
-    """List the cells of `experiment` under `folder`. This needs no corpus."""
-    first = [
-        _first_cell(experiment, row, folder, language, data)
-        for row in select_rows(experiment, None)
-    ]
+def experiment_cells(experiment: Experiment, folder: Path, language: Language) -> list[Cell]:
+    """List the cells of `experiment` under `folder`, without loading its dataset."""
+    first = [_first_cell(experiment, row, folder, language) for row in planned_rows(experiment)]
     return [cell.with_seed(seed) for seed in range(experiment.seeds) for cell in first]
 
 
 def _first_cell(
-    experiment: Experiment,
-    row: ExperimentRow,
-    folder: Path,
-    language: Language,
-    data: DataRecord | None,
+    experiment: Experiment, planned: PlannedRow, folder: Path, language: Language
 ) -> Cell:
+    row, overrides = planned.row, planned.profile_changes
     assert row.name is not None
-    overrides = with_overrides({"encoder": {}}, experiment.overrides)
-    encoder = row.encoder or load_profile(experiment.profile, overrides).encoder.name
-    if encoder:
+    if encoder := row.encoder or load_profile(experiment.profile, overrides).encoder.name:
         # A checkpoint must find a local encoder from any working folder.
         local = Path(encoder).expanduser()
         name = str(local.resolve()) if local.is_dir() else encoder
         overrides = with_overrides(overrides, {"encoder.name": name})
     profile = load_profile(experiment.profile, overrides).for_language(language)
-    settings = with_overrides({}, row.settings)
+    table = folder / folder_name(profile.name + planned.data.suffix)
     return Cell(
-        path=folder / folder_name(profile.name) / folder_name(row.name) / "seed-0",
+        path=table / folder_name(row.name) / "seed-0",
         experiment=experiment.name,
         model=row.name,
         adapter=row.adapter,
-        settings=settings,
+        settings=row.settings,
         profile=profile,
-        config=cell_config(load_model(row.adapter), settings, profile, 0),
         dataset=experiment.dataset,
-        data=data,
+        variant=planned.data,
+        grid=planned.grid,
+        config=cell_config(load_model(row.adapter), row.settings, profile, 0),
+        data=None,
     )

@@ -7,22 +7,25 @@ from typing import Any
 from ece_bench.config.experiment import Experiment, ExperimentRow
 from ece_bench.config.overrides import with_overrides
 from ece_bench.config.profile import EncoderSettings, TrainingSettings
+from ece_bench.data.variants import DataVariant
 from ece_bench.errors import InputError, unknown_name
-from ece_bench.registry import load_model, model_names
+from ece_bench.registry import load_model, model_names, model_spec
 from ece_bench.runner.store import folder_name
 
-_PROFILE_KEYS = (
+# The keys that all rows of a table share.
+_SHARED_KEYS = (
     "first_segment",
+    *(f"data.{key}" for key in DataVariant.model_fields),
     *(f"encoder.{key}" for key in EncoderSettings.model_fields),
     *(f"training.{key}" for key in TrainingSettings.model_fields),
 )
 
 
-def select_rows(experiment: Experiment, models: Sequence[str] | None) -> list[ExperimentRow]:
+def select_rows(experiment: Experiment, models: Sequence[str | type] | None) -> list[ExperimentRow]:
     """Return the rows that `models` names, or all of them. Any other model makes a new row."""
     rows = list(experiment.models)
     if models is not None:
-        rows = [_row_for(name, rows) for name in dict.fromkeys(models)]
+        rows = [_row_for(model_spec(model), rows) for model in dict.fromkeys(models)]
     if not rows:
         raise InputError("--models names no model.")
     named = {}
@@ -36,35 +39,50 @@ def select_rows(experiment: Experiment, models: Sequence[str] | None) -> list[Ex
 
 
 def apply_overrides(
-    rows: Sequence[ExperimentRow], overrides: Mapping[str, Any]
+    rows: Sequence[ExperimentRow], overrides: Mapping[str, Any], source: str = "--set"
 ) -> tuple[list[ExperimentRow], dict[str, Any]]:
-    """Split `--set`: return the rows with their settings changed, and the profile's changes."""
-    for_profile = {
-        key: value
-        for key, value in overrides.items()
-        if key.partition(".")[0] in ("encoder", "training", "first_segment")
-    }
-    for_models = {key: value for key, value in overrides.items() if key not in for_profile}
-    known, used, changed = set(_PROFILE_KEYS), set(), []
+    """Return the rows with their settings changed, and the changes to the profile and data."""
+    for key in overrides:
+        if not any(sets_key(row, key) for row in rows):
+            raise _unknown_key(key, rows, source)
+    changed = []
+    for row in rows:
+        settings = with_overrides({}, row.settings)
+        # A key for one model comes last, so that it wins over a bare one.
+        for key in [*overrides, *(key for key in overrides if key.startswith(f"{row.name}."))]:
+            if setting := _setting_of(row, key):
+                settings = with_overrides(settings, {setting: overrides[key]})
+        changed.append(row.model_copy(update={"settings": settings}))
+    return changed, {key: value for key, value in overrides.items() if _is_shared(key)}
+
+
+def sets_key(row: ExperimentRow, key: str) -> bool:
+    """Whether a `--set` key changes anything for `row`."""
+    return _is_shared(key) or bool(_setting_of(row, key))
+
+
+def _is_shared(key: str) -> bool:
+    # A model may have a setting of its own named `data`.
+    is_data = key.startswith("data.") and key in _SHARED_KEYS
+    return is_data or key.partition(".")[0] in ("encoder", "training", "first_segment")
+
+
+def _setting_of(row: ExperimentRow, key: str) -> str | None:
+    """The setting of `row` that `key` names, with or without the row's name before it."""
+    fields = load_model(row.adapter).config_class.model_fields
+    names = () if _is_shared(key) else (key.removeprefix(f"{row.name}."), key)
+    return next((name for name in names if name.partition(".")[0] in fields), None)
+
+
+def _unknown_key(key: str, rows: Sequence[ExperimentRow], source: str) -> InputError:
+    known = [*_SHARED_KEYS]
     for row in rows:
         fields = load_model(row.adapter).config_class.model_fields
-        settings = with_overrides({}, row.settings)
-        for prefix in ("", f"{row.name}."):  # so a key for one model wins over a bare one
-            known.update(prefix + field for field in fields)
-            for key, value in for_models.items():
-                bare = key.removeprefix(prefix)
-                if key.startswith(prefix) and bare.partition(".")[0] in fields:
-                    settings = with_overrides(settings, {bare: value})
-                    used.add(key)
-        changed.append(row.model_copy(update={"settings": settings}))
-    for key in for_models:
-        if key not in used:
-            in_profile = [name for name in _PROFILE_KEYS if name.endswith(f".{key}")]
-            hint = in_profile and InputError(
-                f"Unknown key {key!r}. Did you mean {in_profile[0]!r}?"
-            )
-            raise InputError(f"--set: {hint or unknown_name('key', key, known)}")
-    return changed, for_profile
+        known += [*fields, *(f"{row.name}.{field}" for field in fields)]
+    in_full = [name for name in _SHARED_KEYS if name.endswith(f".{key}")]
+    cause = in_full and f"Unknown key {key!r}. Did you mean {in_full[0]!r}?"
+    place = (source, key) if source == "grid" else ()
+    return InputError(f"{source}: {cause or unknown_name('key', key, set(known))}", place)
 
 
 def _name_of(row: ExperimentRow) -> str:
@@ -80,5 +98,5 @@ def _row_for(name: str, rows: Sequence[ExperimentRow]) -> ExperimentRow:
         if _name_of(row) == name or (row.name is None and row.adapter == spec):
             return row
     if colon or name.endswith(".py") or name in model_names():
-        return ExperimentRow(adapter=name)
+        return ExperimentRow.model_construct(adapter=name)  # Validating would copy an InlineModel.
     raise unknown_name("model", name, {*model_names(), *map(_name_of, rows)})

@@ -31,7 +31,7 @@ def folder_name(name: str) -> str:
 def experiment_folder(out: Path, experiment: str, dataset: str) -> Path:
     """Return `out/experiment`, or `out/experiment@dataset` if that is another dataset's."""
     plain, qualified = out / folder_name(experiment), out / folder_name(f"{experiment}@{dataset}")
-    held = {cell.record.data.name for cell in read_cells(plain, skip_damaged=True)}
+    held = {cell.record.data.base_name for cell in read_cells(plain, skip_damaged=True)}
     if dataset in held:
         return plain
     return qualified if held or qualified.is_dir() else plain

@@ -38,8 +38,11 @@ def train_cell(
 ) -> None:
     """Make `cell`, resuming what an earlier attempt left. The caller holds the cell's lock."""
     started, seed, code_versions = time.monotonic(), cell.config.seed, versions()
-    dataset, entry = load_dataset(cell.dataset), load_model(cell.adapter)
-    config, data = cell_config(entry, cell.settings, cell.profile, seed), data_record(dataset)
+    dataset, entry = cell.variant.apply(load_dataset(cell.dataset)), load_model(cell.adapter)
+    config, data = (
+        cell_config(entry, cell.settings, cell.profile, seed),
+        data_record(dataset, cell.variant),
+    )
     if (config, data) != (cell.config, cell.data):
         raise TrainingError(
             "The model or the data changed after this run began, or after this Python process "
@@ -80,6 +83,7 @@ def train_cell(
         experiment=cell.experiment,
         profile=cell.profile.name,
         model=cell.model,
+        grid=cell.grid,
         seed=seed,
         config=config,
         dynamic_sources=imports.dynamic_sources(config.sources),

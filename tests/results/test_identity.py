@@ -173,7 +173,9 @@ Mine.Config = Config
 def test_models_in_two_folders_each_import_their_own_modules(tmp_path, kind):
     Project(tmp_path / "a", kind)
     Project(tmp_path / "b", kind).edit(1)
-    assert kind == "late" or [load_model(f"{name}/mine.py:Mine").module.COUNT for name in "ab"] == [
+    assert kind == "late" or [
+        load_model(f"{name}/mine.py:Mine").cls.fit.__globals__["COUNT"] for name in "ab"
+    ] == [
         0,
         1,
     ]
