@@ -45,18 +45,25 @@ class BootstrapScores:
         return np.mean(list(self.by_seed.values()), axis=0)
 
 
-def wilcoxon(differences: ArrayLike) -> float:
-    """Return the exact two-sided p-value. Zeros are dropped, and ties share their mean rank."""
+def signed_ranks(differences: ArrayLike) -> np.ndarray:
+    """Rank the nonzero differences by size, and keep their signs. Ties share their mean rank."""
     rounded = np.round(np.asarray(differences, dtype=float), DECIMALS)
     nonzero = rounded[rounded != 0]
+    sizes = np.abs(nonzero)
+    doubled = (sizes < sizes[:, None]).sum(axis=1) + (sizes <= sizes[:, None]).sum(axis=1) + 1
+    return np.sign(nonzero) * doubled / 2
+
+
+def wilcoxon(differences: ArrayLike) -> float:
+    """Return the exact two-sided p-value. Zeros are dropped, and ties share their mean rank."""
+    signed = signed_ranks(differences)
     # SciPy's exact method assumes no ties, so compute the null distribution here. Ranks are
     # doubled to make them integers; probability[s] is the chance that the positive ranks sum to s.
-    sizes = np.abs(nonzero)
-    ranks = (sizes < sizes[:, None]).sum(axis=1) + (sizes <= sizes[:, None]).sum(axis=1) + 1
+    ranks = np.abs(2 * signed).astype(int)
     probability = np.ones(1)
     for rank in ranks:
         probability = (np.pad(probability, (0, rank)) + np.pad(probability, (rank, 0))) / 2
-    smaller_sum = min(ranks[nonzero > 0].sum(), ranks[nonzero < 0].sum())
+    smaller_sum = min(ranks[signed > 0].sum(), ranks[signed < 0].sum())
     return min(1.0, 2 * float(probability[: smaller_sum + 1].sum()))
 
 

@@ -109,3 +109,7 @@ def test_a_run_does_not_differ_from_itself():
     system, _ = simulate(np.random.RandomState(3), 0, seeds=1, texts=30)
     same = stats.differences(*stats.multi_bootstrap([system, system], 200))["ece"]
     assert same == stats.Difference(0, 0, 0, 1, 1, 1)
+
+
+def test_signed_ranks_drop_zeros_and_share_ties():
+    assert stats.signed_ranks([0.5, 0, -2, 2, 3, 1e-12]).tolist() == [1, -2.5, 2.5, 4]

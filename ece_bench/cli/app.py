@@ -13,6 +13,7 @@ COMMANDS = (
     "score",
     "compare",
     "report",
+    "table",
     "predict",
     "data",
     "list",

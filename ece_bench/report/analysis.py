@@ -10,6 +10,7 @@ from ece_bench.metrics.breakdown import pair_subsets
 from ece_bench.report import paper
 from ece_bench.report.counts import RowCounts, read_counts
 from ece_bench.report.groups import Group
+from ece_bench.report.marks import Mark, choose_test, find_marks, mark_notes
 from ece_bench.report.model_row import ModelRow
 
 
@@ -20,13 +21,15 @@ class Analysis:
     group: Group
     scorer: str
     requested_reference: str | None = None
+    # None for Wilcoxon's test where a row has enough seeds, and the bootstrap elsewhere.
+    requested_test: str | None = None
 
     @cached_property
     def reference(self) -> ModelRow:
-        """The row to test against: the requested one if run, else the paper's, else the first."""
-        rows = {row.name: row for row in self.group.finished_rows}
-        choices = (self.requested_reference, paper.REFERENCE_MODEL, *rows)
-        return next(rows[name] for name in choices if name in rows)
+        """The row to test against: the requested one if run, else DualCor, else the first."""
+        rows = self.group.finished_rows
+        requested = [row for row in rows if row.name == self.requested_reference]
+        return [*requested, *(row for row in rows if row.model == paper.REFERENCE_MODEL), *rows][0]
 
     @cached_property
     def others(self) -> list[ModelRow]:
@@ -51,6 +54,25 @@ class Analysis:
         """The reference's F1 minus each other row's, by row name and metric."""
         reference = self.bootstrap[self.reference.name]
         return {r.name: stats.differences(reference, self.bootstrap[r.name]) for r in self.others}
+
+    @cached_property
+    def tests(self) -> dict[str, str | None]:
+        """The test behind each other row's marks, by row name; None if it has too few seeds."""
+        seeds = self.reference.seeds
+        return {r.name: choose_test(seeds, r.seeds, self.requested_test) for r in self.others}
+
+    def marks(self, mask: np.ndarray | None = None) -> dict[tuple[str, str], Mark]:
+        """Return the marks by row name and metric, on all texts or on those in `mask`."""
+        counts = {
+            name: {seed: c if mask is None else c[mask] for seed, c in each.by_seed.items()}
+            for name, each in self.counts.items()
+        }
+        return find_marks(counts, self.reference.name, self.tests)
+
+    def mark_notes(self) -> list[str]:
+        """Return the notes that explain the marks."""
+        tests = {row.label: self.tests[row.name] for row in self.others}
+        return mark_notes(self.reference.label, tests, self.requested_test)
 
     @property
     def pair_subsets(self) -> dict[str, np.ndarray]:

@@ -53,7 +53,10 @@ def build_report(
     chapters = [_chapter(group, scorer, reference) for group in groups]
     if has_speed:
         chapters.append(Chapter("Speed", [speed_table(read_speed(folder / SPEED_FILE))]))
-    return [*chapters, Chapter("The paper's tables", [coverage_table(groups, has_speed)])]
+    return [
+        *chapters,
+        Chapter(f"The tables of {paper.CITATION}", [coverage_table(groups, has_speed)]),
+    ]
 
 
 def _with_planned_rows(group: Group) -> Group:

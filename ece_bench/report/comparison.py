@@ -193,6 +193,6 @@ def _file_counts(path: Path, gold: tuple[Example, ...], scorer: str) -> np.ndarr
 
 
 def _system(path: Path, group: Group | None, bootstrap: stats.BootstrapScores) -> System:
-    model, profile = (group.finished_rows[0].label, group.profile) if group else (None, None)
+    model, profile = (group.finished_rows[0].name, group.profile) if group else (None, None)
     f1 = dict(zip(METRICS, bootstrap.mean.tolist(), strict=True))
     return System(str(path), model, profile, len(bootstrap.by_seed), f1)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -12,6 +12,7 @@ from pathlib import Path
 from ece_bench.errors import InputError
 from ece_bench.report import paper
 from ece_bench.report.model_row import ModelRow
+from ece_bench.report.recipes import origin_notes
 from ece_bench.results.identity import data_differences, row_differences
 from ece_bench.results.reading import StoredCell, read_cells
 from ece_bench.results.record import DataRecord
@@ -46,7 +47,7 @@ class Group:
     @property
     def scorers(self) -> list[str]:
         """The scorers that every cell has scores from, `strict` first."""
-        names = [set(r.scores[self.split]) for row in self.rows for r in row.records]
+        names = [set(s) for row in self.rows for r in row.records for s in r.scores.values()]
         return sorted(set.intersection(*names), key=lambda name: (name != "strict", name))
 
     def on_split(self, split: str) -> "Group":
@@ -67,7 +68,7 @@ class Group:
         """Return what a caption says about the origin of this group's numbers."""
         seeds = [len(row.cells) for row in self.finished_rows]
         fewest, most = min(seeds), max(seeds)
-        return {
+        metadata = {
             "experiment": self.experiment,
             "dataset": self.dataset,
             "profile": self.profile,
@@ -75,6 +76,7 @@ class Group:
             "scorer": scorer,
             "seeds": str(most) if fewest == most else f"between {fewest} and {most}",
         }
+        return {key: value for key, value in metadata.items() if value}
 
 
 def dataset_label(name: str, synthetic: bool) -> str:
@@ -89,16 +91,21 @@ def read_groups(folder: Path) -> list[Group]:
     return group_cells(read_cells(folder))
 
 
+def experiment_folder(cell: StoredCell) -> Path:
+    """Return the absolute path of the folder that holds a cell's profile, model and seed."""
+    return Path(os.path.abspath(cell.path / "../../.."))  # noqa: PTH100 (keeps symlinks)
+
+
 def group_cells(cells: Iterable[StoredCell]) -> list[Group]:
     """Group cells by experiment folder, dataset and profile.
 
-    The groups are on dev, the split that every cell has. Raises InputError if the cells of a row
-    cannot be averaged, or the cells of a group were run on different data.
+    The groups hold every cell until `on_split` picks a split. Raises InputError if the cells of a
+    row cannot be averaged, or the cells of a group were run on different data.
     """
     members = defaultdict(list)
     for cell in cells:
         record = cell.record
-        folder = Path(os.path.abspath(cell.path / "../../.."))  # noqa: PTH100 (keeps symlinks)
+        folder = experiment_folder(cell)
         members[folder, record.experiment, record.data.name, record.profile].append(cell)
     groups = []
     for (folder, experiment, _, profile), found in sorted(members.items()):
@@ -106,15 +113,16 @@ def group_cells(cells: Iterable[StoredCell]) -> list[Group]:
         by_model = defaultdict(list)
         for cell in found:
             by_model[cell.record.model].append(cell)
-        rows = _in_table_order(_checked_row(name, seeds) for name, seeds in by_model.items())
-        notes = tuple(_profile_notes(rows))
+        rows = _in_table_order(checked_row(name, seeds) for name, seeds in by_model.items())
+        notes = tuple(origin_notes(rows))
         groups.append(
             Group("", experiment, folder, found[0].record.data, profile, "dev", rows, notes)
         )
     return _with_unique_names(groups)
 
 
-def _checked_row(name: str, cells: list[StoredCell]) -> ModelRow:
+def checked_row(name: str, cells: list[StoredCell]) -> ModelRow:
+    """Return the cells as a row, or raise InputError if they cannot be averaged."""
     cells = sorted(cells, key=lambda cell: cell.record.seed)
     for first, second in pairwise(cells):
         both = f"{first.path} and {second.path}"
@@ -141,18 +149,6 @@ def _in_table_order(rows: Iterable[ModelRow]) -> tuple[ModelRow, ...]:
     """Sort the paper's rows first, in its order, and then the others by name."""
     rank = {name: index for index, name in enumerate(paper.row_names())}
     return tuple(sorted(rows, key=lambda r: (rank[r.name] if r.in_paper else len(rank), r.name)))
-
-
-def _profile_notes(rows: Sequence[ModelRow]) -> Iterator[str]:
-    """Yield a note for each profile key whose value differs between rows."""
-    profiles = {row.name: row.profile for row in rows}
-    for key in sorted(set().union(*profiles.values())):
-        models = defaultdict(list)
-        for name, profile in profiles.items():
-            models[str(profile.get(key))].append(name)
-        if len(models) > 1:
-            values = [f"{value} for {', '.join(names)}" for value, names in models.items()]
-            yield f"The rows differ in {key}: {'; '.join(values)}."
 
 
 def _with_unique_names(groups: list[Group]) -> list[Group]:

@@ -1,6 +1,6 @@
 """One row of a table: a model's cells over all seeds, and their scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
@@ -9,20 +9,24 @@ import numpy as np
 from ece_bench.config.overrides import dotted_items
 from ece_bench.metrics import METRICS, precision_recall_f1
 from ece_bench.report import paper
+from ece_bench.report.names import ModelName, encoder_name, model_name
 from ece_bench.results.reading import StoredCell
-from ece_bench.results.record import RunRecord
+from ece_bench.results.record import RunRecord, Timings
 
 # Indices into the last two axes of a score array, [..., metrics, (precision, recall, F1)].
 ECE = METRICS.index("ece")
 F1 = 2
+UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
 class ModelRow:
     """One model's cells, in seed order. A model that was not run has no cells."""
 
+    # Unique within a table: the model's name, with any qualifiers that the user gave.
     name: str
     cells: tuple[StoredCell, ...] = ()
+    chosen_label: str = ""
 
     @property
     def records(self) -> list[RunRecord]:
@@ -35,30 +39,69 @@ class ModelRow:
         return self.records[0].config.adapter if self.cells else self.name
 
     @property
+    def model(self) -> str:
+        """The model's plain name."""
+        return self.records[0].model if self.cells else self.name
+
+    @property
+    def seeds(self) -> list[int]:
+        """Each cell's seed."""
+        return [record.seed for record in self.records]
+
+    @property
+    def proper_name(self) -> ModelName:
+        """The model's proper name and source."""
+        return model_name(self.model, self.adapter if self.cells else None)
+
+    @property
     def label(self) -> str:
         """The name that tables and figures show."""
         members = self.records[0].training.members if self.cells else 1
-        return paper.model_label(self.name, self.adapter, members)
+        ensemble = f" (ensemble of {members})" if members > 1 else ""
+        return self.chosen_label or self.proper_name.label + ensemble
+
+    @property
+    def description(self) -> str:
+        """What the user said of an imported model."""
+        return self.records[0].description.strip() if self.cells else ""
 
     @property
     def in_paper(self) -> bool:
-        """Whether the paper has this row. A user's class with the same name does not count."""
+        """Whether Cui et al. have this row. A user's class with the same name does not count."""
         has_paper_adapter = not self.cells or self.adapter in paper.main_models()
-        return has_paper_adapter and self.name in paper.row_names()
+        return has_paper_adapter and self.model in paper.row_names()
+
+    @property
+    def encoder(self) -> str:
+        """The encoder in a few words, such as "BERT-base, frozen"."""
+        if not self.proper_name.has_encoder:
+            return "none"
+        # The shared training loop records its precision. Any other model may ignore the profile.
+        if not self.profile or self.records[0].training.precision is None:
+            return UNKNOWN
+        kind, name = self.profile["encoder.kind"], self.profile["encoder.name"]
+        if kind == "scratch":
+            return "from scratch"
+        return f"{encoder_name(name)}, {'frozen' if kind == 'frozen' else 'fine-tuned'}"
 
     @property
     def profile(self) -> dict[str, Any]:
-        """The profile that the model was trained with, by dotted key."""
+        """The profile that the model was trained with, by dotted key; empty if imported."""
         return dict(dotted_items(self.records[0].config.profile))
 
     @property
-    def training_minutes(self) -> float:
-        """The mean training time over seeds, in core-minutes."""
-        return fmean(record.timings.fit_core_seconds for record in self.records) / 60
+    def timings(self) -> list[Timings]:
+        """The timings of the cells that have them, as imported cells do not."""
+        return [record.timings for record in self.records if record.timings]
+
+    @property
+    def training_minutes(self) -> float | None:
+        """The mean training time over seeds, in core-minutes, if it is known."""
+        return fmean(t.fit_core_seconds for t in self.timings) / 60 if self.timings else None
 
     def on_split(self, split: str) -> "ModelRow":
         """Return this row with only the cells that were scored on `split`."""
-        return ModelRow(self.name, tuple(c for c in self.cells if split in c.record.scores))
+        return replace(self, cells=tuple(c for c in self.cells if split in c.record.scores))
 
     def totals(self, split: str, scorer: str) -> np.ndarray:
         """Return the counts summed over texts, of shape [seeds, metrics, (tp, fp, fn)]."""

@@ -3,7 +3,6 @@
 The published numbers are read from `experiments/published`.
 """
 
-import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -11,15 +10,12 @@ from typing import Any
 
 from ece_bench.config.yaml_file import parse_yaml
 
-CITATION = "Cui et al. (COLING 2022)"
+CITATION = "Cui et al. (2022)"
 DATASET = "ece-ccks"
 # The scorer that the published scores were computed with.
 SCORER = "released"
 # The model that the others are tested against by default.
 REFERENCE_MODEL = "dualcor"
-SUBSET_FIGURE = "Figure 4"
-# This project's own model, which is labelled so that nobody takes it for one of the paper's.
-_OWN_MODEL = "pair-first"
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,7 @@ class PaperTable:
     @property
     def rows(self) -> dict[str, dict[str, Any]]:
         """The published rows, keyed by this project's model names."""
-        return _read(f"table{self.number}")["rows"]
+        return read_published(f"table{self.number}")["rows"]
 
 
 MAIN = PaperTable(1, "Overall results", "table1")
@@ -73,15 +69,20 @@ def is_main(experiment: str, split: str = "test") -> bool:
     return score_table(experiment, split) is MAIN
 
 
-def move_number_to_end(title: str) -> str:
-    """Turn "Table 1: Title" into "Title (as the paper's Table 1)". Other titles are unchanged."""
-    return re.sub(r"^(Table \d): (.*)", r"\2 (as the paper's \1)", title)
+def published_rows(by_subset: bool = False) -> dict[str, dict[str, Any]]:
+    """Return every published test row by name. DualCor's overall scores are those of Table 1."""
+    return SUBSETS.rows if by_subset else ABLATION_TEST.rows | ENCODERS.rows | MAIN.rows
+
+
+def encoder(name: str = REFERENCE_MODEL) -> str:
+    """Describe the encoder behind a published row."""
+    return f"{read_published('table5')['encoders'].get(name, 'BERT-base')}, fine-tuned"
 
 
 def setting(experiment: str) -> dict[str, Any]:
     """Return the profile values that the paper holds fixed in this experiment, by dotted key."""
     varied = "encoder.name" if experiment == ENCODERS.experiment else None
-    return {key: value for key, value in _read("setting").items() if key != varied}
+    return {key: value for key, value in read_published("setting").items() if key != varied}
 
 
 def best_ece() -> tuple[str, float]:
@@ -101,14 +102,8 @@ def row_names() -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for table in _SCORE_TABLES for name in table.rows))
 
 
-def model_label(name: str, adapter: str, members: int = 1) -> str:
-    """Return a model's name for display, marked if it is this project's own or an ensemble."""
-    marks = ["this project's own"] if adapter == _OWN_MODEL else []
-    marks += [f"ensemble of {members}"] if members > 1 else []
-    return f"{name} ({', '.join(marks)})" if marks else name
-
-
 @cache
-def _read(name: str) -> dict[str, Any]:
+def read_published(name: str) -> dict[str, Any]:
+    """Return the contents of a file in `experiments/published`."""
     file = files("ece_experiments") / "published" / f"{name}.yaml"
     return parse_yaml(file.read_text(encoding="utf-8"), file.name)

@@ -18,3 +18,8 @@ rows:
     eae: {precision: 67.64, recall: 49.19, f1: 56.96}
     cet: {precision: 70.68, recall: 60.95, f1: 65.45}
     ece: {precision: 58.29, recall: 48.02, f1: 52.66}
+# As that table names them. Every other published row has BERT-base.
+encoders:
+  dualcor-roberta-base: RoBERTa-base
+  dualcor-roberta-large: RoBERTa-large
+  dualcor-macbert: MacBERT

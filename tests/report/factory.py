@@ -8,7 +8,7 @@ import numpy as np
 from ece_bench.adapter import Epoch, FitSummary
 from ece_bench.config.loading import load_profile
 from ece_bench.metrics import ERROR_KINDS, summarise
-from ece_bench.results.record import COUNTS_FILE, RUN_FILE, RunRecord
+from ece_bench.results.record import COUNTS_FILE, IMPORTED, RUN_FILE, RunRecord
 from ece_bench.runner.store import folder_name, write_gzip
 
 PROFILE = load_profile("compact").for_language("zh").model_dump(mode="json")
@@ -29,6 +29,7 @@ def write_cell(
     *,
     texts=40,
     experiment="table1",
+    profile="compact",
     dataset="ece-ccks",
     splits=("dev", "test"),
     scorers=("strict", "released"),
@@ -57,20 +58,22 @@ def write_cell(
     curve = [Epoch(epoch=e, loss=1 / e, dev_f1=100 * skill * (1 - 0.5**e)) for e in range(1, 7)]
     record = {
         "experiment": experiment,
-        "profile": "compact",
+        "profile": profile,
         "model": model,
         "seed": seed,
         "config": {
             "adapter": "dualcor" if model.startswith("dualcor-") else model,
             "adapter_version": "1",
             "settings": {},
-            "profile": PROFILE,
+            "profile": {**PROFILE, "name": profile},
             "seed": seed,
         },
         "data": {"name": dataset, "checksum": "0", "synthetic": False, "english_types": ENGLISH},
         "versions": {},
         "hardware": {},
-        "training": FitSummary(parameters=104_000_000, curve=curve).model_dump(),
+        "training": FitSummary(
+            parameters=104_000_000, precision="float32", curve=curve
+        ).model_dump(),
         "timings": {
             "fit_core_seconds": 1200 * skill,
             "predict_core_seconds": 6,
@@ -81,12 +84,20 @@ def write_cell(
         "scores": scores,
     }
     for section, values in changes.items():
-        record[section] = {**record[section], **values}
-    path = out / folder_name(experiment) / "compact" / folder_name(model) / f"seed-{seed}"
+        record[section] = {**record[section], **values} if isinstance(values, dict) else values
+    path = out / folder_name(experiment) / profile / folder_name(model) / f"seed-{seed}"
     path.mkdir(parents=True)
     (path / RUN_FILE).write_text(RunRecord(**record).model_dump_json(), encoding="utf-8")
     write_gzip(path / COUNTS_FILE, json.dumps(files).encode())
     return path
+
+
+def write_imported(out, model, seeds, skill=0.5, **options):
+    """Write a row as `ece-bench import` does."""
+    unknown = {"timings": None, "training": FitSummary().model_dump(), "splits": ["test"]}
+    config = {"adapter": IMPORTED, "profile": {}}
+    place = {"experiment": IMPORTED, "profile": IMPORTED}
+    return write_row(out, model, seeds, skill, config=config, **place | unknown | options)
 
 
 def write_row(out, model, seeds, skill=0.5, **options):

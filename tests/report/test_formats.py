@@ -71,7 +71,7 @@ def test_latex_is_printable_ascii(text):
 @pytest.mark.parametrize("packages", ["booktabs", "booktabs,graphicx"])
 def test_latex_compiles(chapters, tmp_path, packages):
     files = write_report(chapters, tmp_path, ["latex"], figures=False)
-    inputs = "".join(rf"\input{{{file.name}}}" for file in files)
+    inputs = "".join(rf"\input{{{file.name}}}" for file in files if file.suffix == ".tex")
     document = rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}{inputs}"
     (tmp_path / "all.tex").write_text(document + r"\end{document}")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
@@ -125,7 +125,7 @@ def test_out_writes_tables_and_figures_beside_other_files(cli, tmp_path):
     done = cli("report", tmp_path, "--out", tmp_path, "--format", "markdown", "--format", "csv")
     assert (done.returncode, done.stdout) == (0, "")
     for name in ("main.md", "main.csv", "figure-intervals.svg"):
-        assert "dualcor" in (tmp_path / f"table1-compact-{name}").read_text(encoding="utf-8")
+        assert "DualCor" in (tmp_path / f"table1-compact-{name}").read_text(encoding="utf-8")
     assert (tmp_path / "notes.md").read_text() == "mine"
 
 

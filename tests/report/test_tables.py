@@ -6,6 +6,7 @@ import pytest
 
 from ece_bench.errors import InputError
 from ece_bench.report import build_report, paper, summary_table
+from ece_bench.report.names import model_name
 from ece_bench.results.reading import read_cells
 from tests.report.factory import PROFILE, write_cell, write_row
 
@@ -14,10 +15,14 @@ def tables(folder, **options):
     return {t.name: t for chapter in build_report(folder, **options) for t in chapter.tables}
 
 
+def plain(entry):
+    return entry.fields.get("model", entry.text)
+
+
 def line(table, *start):
-    """The first row that starts with these texts, by heading."""
+    """The first row that starts with these texts, by heading. A model has its plain name."""
     rows = (row for _, body in table.body() for row in body)
-    row = next(r for r in rows if tuple(e.text for e in r[: len(start)]) == start)
+    row = next(r for r in rows if tuple(map(plain, r[: len(start)])) == start)
     return {column.heading: entry for column, entry in zip(table.columns, row, strict=True)}
 
 
@@ -52,11 +57,18 @@ def test_main_table_has_mean_deviation_and_seed_count(partial, report):
 def test_own_models_stand_apart_and_the_best_are_bold(report):
     table = report["table1-compact-main"]
     (_, papers), (_, others) = table.body()
-    own = "pair-first (this project's own, ensemble of 5)"
-    assert [row[0].text for row in papers] == paper.main_models()
-    assert [row[0].text for row in others] == ["linear", "mine", own]
-    assert [row[0].text for row in papers + others if row[-1].bold] == ["dualcor", own]
-    assert [row[0].text for row in papers + others if row[-1].significant] == ["plmee", own]
+    own = "PairFirst (ensemble of 5)"
+    assert [row[0].text for row in papers] == [
+        model_name(name).label for name in paper.main_models()
+    ]
+    assert [row[0].text for row in others] == ["Linear", "mine", own]
+    assert [row[0].text for row in papers + others if row[-1].bold] == ["DualCor", own]
+    marks = {row[0].text: row[-1].mark for row in papers + others if row[-1].mark}
+    assert {label: (mark.better, mark.test) for label, mark in marks.items()} == {
+        "PLMEE": (False, "wilcoxon"),
+        "CasECE": (False, "bootstrap"),
+        own: (True, "wilcoxon"),
+    }
     assert "unadjusted" in " ".join(table.notes)
 
 
@@ -97,7 +109,7 @@ def test_published_figures_stand_beside_the_released_scorer(partial, report):
     assert line(report["table1-compact-scorers"], "mine")["EAE released"].text == f"{released:.2f}"
     assert line(report["table1-compact-main"], "mine")["EAE F1"].text != f"{released:.2f}"
     assert line(table, "dualcor")["ECE published"].text == "46.63"
-    assert "encoder.kind is frozen, not finetuned" in " ".join(table.notes)
+    assert "BERT-base, fine-tuned; ours is BERT-base, frozen" in " ".join(table.notes)
 
 
 @pytest.mark.parametrize("table", [paper.MAIN, paper.ENCODERS, paper.SUBSETS])
@@ -111,9 +123,9 @@ def test_published_f1_follows_from_published_precision_and_recall(table):
 def test_ablation_gives_dev_and_test_tables(tmp_path):
     write_cell(tmp_path, "dualcor-no-inter", experiment="ablation")
     found = tables(tmp_path)
-    for name, split, number, published in (("-dev", "dev", 2, "43.36"), ("", "test", 7, "42.88")):
+    for name, split, published in (("-dev", "dev", "43.36"), ("", "test", "42.88")):
         main, beside = (found[f"ablation-compact{name}-{kind}"] for kind in ("main", "published"))
-        assert main.title.startswith(f"Table {number}")
+        assert main.title == f"Ablation on {split}"
         assert (
             line(main, "dualcor-no-inter")["ECE F1"].text == f"{stored_f1(tmp_path, split)[0]:.2f}"
         )
@@ -187,7 +199,10 @@ def test_rows_with_different_profiles_say_so(tmp_path):
     write_cell(tmp_path, "dualcor")
     write_cell(tmp_path, "plmee", config={"profile": {**PROFILE, "first_segment": False}})
     notes = tables(tmp_path)["table1-compact-main"].notes
-    assert "The rows differ in first_segment: False for plmee; True for dualcor." in notes
+    assert notes[-1] == (
+        "Training differs: compact with first_segment False for PLMEE; "
+        "compact with first_segment True for DualCor."
+    )
 
 
 def test_speed_table(tmp_path):

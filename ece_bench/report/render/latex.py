@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
+from itertools import groupby
 
 from ece_bench.helpers.escaping import one_line
-from ece_bench.report import paper
 from ece_bench.report.tables.table import Entry, Table
 
 _SYMBOLS = {
@@ -21,12 +21,18 @@ _SYMBOLS = {
     '"': r"\texttt{\char34}",
     "±": r"$\pm$",
     "†": r"$^\dagger$",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
+    "→": r"$\rightarrow$",
+    "ϕ": r"$\phi$",
     "ß": r"\ss{}",
     "ø": r"\o{}",
     "æ": r"\ae{}",
     "ł": r"\l{}",
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+# The float that each layout puts a table in.
+LAYOUTS = {"wide": "table*", "column": "table", "tabular": None}
 _CODE_POINT_NOTE = "U+ and a number stand for a character that pdflatex cannot set."
 
 
@@ -50,57 +56,89 @@ def _escape_character(character: str) -> str:
     return code_point(character)
 
 
-def to_latex(table: Table) -> str:
-    """Render a table as a `table*` float with its caption and label."""
-    alignment = "".join("l" if left else "r" for left in table.left_aligned())
-    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", *_header(table)]
-    for title, rows in table.body():
-        lines.append(r"\midrule")
-        if title:
-            lines.append(
-                _line([_multicolumn(len(alignment), "l", rf"\emph{{{escape_latex(title)}}}")])
-            )
-        lines += [_line([_entry(entry) for entry in row]) for row in rows]
-    tabular = "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
-    # LaTeX numbers tables itself.
-    title = paper.move_number_to_end(table.title)
-    caption = escape_latex(" ".join([f"{title}.", table.metadata_line, *table.notes]))
-    if "(U+" in tabular + caption:
-        caption += f" {_CODE_POINT_NOTE}"
+def to_latex(table: Table, layout: str = "wide", cite: bool = False) -> str:
+    """Render a table in one of LAYOUTS. With `cite`, it needs the entries of `bibtex()`."""
+    tabular = _tabular(table, cite)
+    caption, notes = escape_latex(table.caption), escape_latex(" ".join(table.notes))
+    if "(U+" in tabular + caption + notes:
+        notes += f" {_CODE_POINT_NOTE}"
+    # Without natbib, fall back to LaTeX's own command.
+    citep = "\\providecommand{\\citep}{\\cite}%\n" if cite else ""
+    environment = LAYOUTS[layout]
+    if environment is None:
+        return f"% Needs \\usepackage{{booktabs}}.\n% {caption}\n% {notes}\n{citep}{tabular}%\n"
     return rf"""% Needs \usepackage{{booktabs}}. With graphicx too, a wide table is scaled to fit.
-\begin{{table*}}[tp]
-\centering\footnotesize\setlength{{\tabcolsep}}{{3pt}}
+\begin{{{environment}}}[tp]
+{citep}\centering\footnotesize\setlength{{\tabcolsep}}{{3pt}}
 \sbox0{{{tabular}}}
 \ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{{\resizebox{{\linewidth}}{{!}}{{\usebox0}}}}\fi\fi
-\makebox[\linewidth]{{\usebox0}}
+\makebox[\linewidth]{{\usebox0}}\par\smallskip
+\parbox{{\linewidth}}{{\scriptsize {notes}}}
 \caption{{{caption}}}
 \label{{tab:{table.name}}}
-\end{{table*}}
+\end{{{environment}}}
 """
 
 
-def _header(table: Table) -> list[str]:
-    labels = _line([escape_latex(column.label) for column in table.columns])
-    if not table.has_upper_labels:
-        return [labels]
+def _tabular(table: Table, cite: bool) -> str:
+    """Set numbers flush right, with their suffixes in a column of their own, so that both align."""
+    rows = [row for _, body in table.body() for row in body]
+    split = [any(row[i].suffix for row in rows) for i in range(len(table.columns))]
+    groups = _column_groups(table)
+
+    def joined(cells: list[str], between: str = " & ", gap: str = " && ") -> str:
+        """Join one cell for each column, with an empty column between groups."""
+        return gap.join(between.join(cells[index] for index in group) for group in groups)
+
+    columns = list(zip(table.columns, split, strict=True))
+    alignment = [("l" if c.is_text else "r") + "@{}l" * is_split for c, is_split in columns]
+    labels = [
+        escape_latex(c.label)
+        if c.is_text
+        else _multicolumn(1 + is_split, "c", escape_latex(c.label))
+        for c, is_split in columns
+    ]
+    lines = [rf"\begin{{tabular}}{{@{{}}{joined(alignment, '', 'c')}@{{}}}}", r"\toprule"]
+    lines += _upper_header(table, groups, split) if table.has_upper_labels else []
+    lines.append(rf"{joined(labels)} \\")
+    width = len(split) + sum(split) + len(groups) - 1
+    for title, body in table.body():
+        lines.append(r"\midrule")
+        if title:
+            lines.append(_multicolumn(width, "@{}l", rf"\emph{{{escape_latex(title)}}}") + r" \\")
+        for row in body:
+            cells = [_entry(e, is_split, cite) for e, is_split in zip(row, split, strict=True)]
+            lines.append(rf"{joined(cells)} \\")
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def _column_groups(table: Table) -> list[list[int]]:
+    """Return the indices of each run of columns that share an upper label."""
+    runs = groupby(range(len(table.columns)), lambda index: table.columns[index].upper_label)
+    return [list(run) for _, run in runs]
+
+
+def _upper_header(table: Table, groups: list[list[int]], split: list[bool]) -> list[str]:
     headings, rules, first = [], "", 1
-    for label, width in table.upper_label_spans():
+    for group in groups:
+        label = table.columns[group[0]].upper_label
+        width = sum(1 + split[index] for index in group)
         headings.append(_multicolumn(width, "c", escape_latex(label)))
-        rules += rf"\cmidrule(lr){{{first}-{first + width - 1}}}" if label else ""
-        first += width
-    return [_line(headings), rules, labels]
+        rules += rf"\cmidrule{{{first}-{first + width - 1}}}" if label else ""
+        first += width + 1
+    return [" && ".join(headings) + r" \\", rules]
 
 
-def _entry(entry: Entry) -> str:
+def _entry(entry: Entry, is_split: bool, cite: bool) -> str:
     text = escape_latex(entry.text)
     text = text.replace("-", "$-$") if entry.is_number else text
-    suffix = rf"{{\scriptsize\,{escape_latex(entry.suffix)}}}" if entry.suffix else ""
-    return (rf"\textbf{{{text}}}" if entry.bold else text) + suffix
+    text = rf"\textbf{{{text}}}" if entry.bold else text
+    text += rf"~\citep{{{entry.source}}}" if cite and entry.source else ""
+    if not is_split:
+        return text
+    suffix = escape_latex(entry.suffix.replace("± ", "±"))
+    return rf"{text} & {{\scriptsize\,{suffix}}}" if suffix else f"{text} &"
 
 
 def _multicolumn(width: int, alignment: str, text: str) -> str:
     return rf"\multicolumn{{{width}}}{{{alignment}}}{{{text}}}"
-
-
-def _line(entries: list[str]) -> str:
-    return " & ".join(entries) + r" \\"

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from tabulate import tabulate
 
 from ece_bench.helpers.escaping import one_line
+from ece_bench.report.names import author_and_year
 from ece_bench.report.tables.table import Entry, Table
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
@@ -22,17 +23,18 @@ def to_plain(table: Table) -> str:
     )
 
 
-def to_markdown(table: Table) -> str:
-    """Render a table as markdown, with its title, metadata and notes."""
+def to_markdown(table: Table, cite: bool = False) -> str:
+    """Render a table as markdown, with its title and notes. `cite` adds authors and years."""
 
     def show(entry: Entry) -> str:
         text = escape_markdown(entry.text)
+        text += f" ({author_and_year(entry.source)})" if cite and entry.source else ""
         return (f"**{text}**" if entry.bold else text) + entry.suffix
 
     blocks = [
         f"### {escape_markdown(table.title)}",
-        escape_markdown(table.metadata_line),
-        _grid(table, "pipe", show, lambda title: f"*{title}*"),
+        escape_markdown(table.subtitle),
+        _grid(table, "pipe", show, lambda title: f"*{escape_markdown(title)}*"),
         escape_markdown(" ".join(table.notes)),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from ece_bench.report.groups import Group
-from ece_bench.report.model_row import ModelRow
+from ece_bench.report.model_row import UNKNOWN, ModelRow
 from ece_bench.report.tables import layout
 from ece_bench.report.tables.table import Column, Entry, Table, column_groups, number
 
@@ -16,10 +16,12 @@ def cost_table(group: Group) -> Table:
     """Tabulate each model's parameter count, mean times and peak memory."""
 
     def entries(row: ModelRow) -> list[Entry]:
-        training = row.records[0].training
-        timings = [record.timings for record in row.records]
+        training, timings = row.records[0].training, row.timings
+        if not timings:
+            return [Entry(UNKNOWN)] * len(columns)
         # A resumed cell's wall time covers only its last attempt.
-        wall = [r.timings.wall_seconds for r in row.records if not r.training.resumed_core_seconds]
+        whole = [r.timings for r in row.records if not r.training.resumed_core_seconds]
+        wall = [each.wall_seconds for each in whole if each]
         return [
             millions(training.parameters),
             millions(training.trained_parameters),

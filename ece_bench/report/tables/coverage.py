@@ -17,7 +17,7 @@ def coverage_table(groups: Sequence[Group], has_speed: bool) -> Table:
             progress, command = _progress(groups, table), f"ece-bench run {table.experiment}"
         status = Entry(progress) if progress else NOT_RUN
         rows.append([Entry(table.numbered_title), status, Entry(command)])
-    columns = [Column(label, is_text=True) for label in ("In the paper", "Here", "Command")]
+    columns = [Column(label, is_text=True) for label in (paper.CITATION, "Here", "Command")]
     return Table("coverage", "What was run", columns, [Section("", rows)])
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ece_bench.metrics import METRICS
+from ece_bench.report import paper
 from ece_bench.report.groups import Group
 from ece_bench.report.model_row import ModelRow
 from ece_bench.report.tables.table import NOT_RUN, Column, Entry, Section, Table, number
@@ -13,12 +14,17 @@ from ece_bench.report.tables.table import NOT_RUN, Column, Entry, Section, Table
 MODEL = Column("Model", is_text=True)
 SEEDS = Column("Seeds")
 METRIC_LABELS = [metric.upper() for metric in METRICS]
-PAPER_SECTION = "The paper's models"
-NOT_IN_PAPER_SECTION = "Not in the paper"
-# For tables that also put the paper's variants and ablations in the second section.
+PAPER_SECTION = f"Models of {paper.CITATION}"
 OTHER_MODELS_SECTION = "Other models"
-MEAN_NOTE = "Scores are percentages, as the mean over seeds; ± is the sample standard deviation."
-_BOLD_NOTE = "Bold marks the best of the paper's models, and the best of all."
+MEAN_NOTE = "Scores are in percent, as the mean over seeds; ± is the standard deviation."
+_BOLD_NOTE = f"Bold: the best of all, and of the models of {paper.CITATION}."
+
+
+def model_entry(row: ModelRow) -> Entry:
+    """Return the entry that names a row."""
+    fields = {"model": row.name, "label": row.label, "seeds": str(len(row.cells))}
+    fields |= {"profile": row.records[0].profile} if row.cells else {}
+    return Entry(row.label, source=row.proper_name.source, fields=fields)
 
 
 def mean_and_deviation(by_seed: np.ndarray) -> Entry:
@@ -42,10 +48,11 @@ def model_table(
     `columns` are the headers of those entries. `bold` marks the highest value in each column.
     """
     lines = {row.name: entries(row) for row in group.finished_rows}
-    if bold and len(lines) > 1:
-        _bold_highest(lines.values())
-        _bold_highest([lines[row.name] for row in group.finished_rows if row.in_paper])
-        notes = [*notes, _BOLD_NOTE]
+    if bold:
+        of_paper = [lines[row.name] for row in group.finished_rows if row.in_paper]
+        bold_highest(lines.values())
+        bold_highest(of_paper)
+        notes = [*notes, _BOLD_NOTE] if 1 < len(of_paper) < len(lines) else notes
     return Table(
         f"{group.name}-{kind}",
         title,
@@ -59,7 +66,7 @@ def model_table(
 def model_sections(
     rows: Sequence[ModelRow], lines: Callable[[ModelRow], list[list[Entry]]]
 ) -> list[Section]:
-    """Return one section for the paper's models and one for the rest.
+    """Return one section for the models of Cui et al. and one for the rest.
 
     Each of `lines(row)` is prefixed with the model's name and seed count.
     """
@@ -67,17 +74,20 @@ def model_sections(
         Section(
             title,
             [
-                [Entry(row.label), number(len(row.cells), "d"), *line]
+                [model_entry(row), number(len(row.cells), "d"), *line]
                 for row in rows
                 if row.in_paper == in_paper
                 for line in lines(row)
             ],
         )
-        for title, in_paper in ((PAPER_SECTION, True), (NOT_IN_PAPER_SECTION, False))
+        for title, in_paper in ((PAPER_SECTION, True), (OTHER_MODELS_SECTION, False))
     ]
 
 
-def _bold_highest(lines: Collection[list[Entry]]) -> None:
+def bold_highest(lines: Collection[list[Entry]]) -> None:
+    """Set the highest number of each column in bold, in place, if there are several lines."""
+    if len(lines) < 2:
+        return
     for index, column in enumerate(zip(*lines, strict=True)):
         best = max((float(entry.text) for entry in column if entry.is_number), default=None)
         for line in lines:

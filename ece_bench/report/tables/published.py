@@ -1,9 +1,7 @@
 """Tables of our scores beside the published ones, under the scorer that the paper used."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +10,7 @@ from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.groups import Group
 from ece_bench.report.model_row import ECE, F1, ModelRow
+from ece_bench.report.names import model_name
 from ece_bench.report.tables import layout
 from ece_bench.report.tables.table import NO_VALUE, NOT_RUN, Entry, Table, column_groups, number
 
@@ -30,7 +29,7 @@ def published_table(group: Group) -> Table:
     if group.split != "test":
         return table
     model, f1 = paper.best_ece()
-    note = f"The best published ECE F1 is {f1} ({model}, all fine-tuned)."
+    note = f"The best published ECE F1 is {f1} ({model_name(model).label}, fine-tuned)."
     return replace(table, notes=[*table.notes, note])
 
 
@@ -68,8 +67,8 @@ def _ours_and_published(
         return [[entry for pair in zip(ours, theirs, strict=True) for entry in pair]]
 
     notes = [
-        f"Published figures are from {source.label} of {paper.CITATION}, and were not "
-        "measured here. The baselines are this project's adaptations.",
+        f"Published figures are from {source.label} of {paper.CITATION}. Our baselines are "
+        "reimplementations.",
         layout.MEAN_NOTE,
         _profile_note(group),
         *group.notes,
@@ -85,15 +84,10 @@ def _ours_and_published(
 
 
 def _profile_note(group: Group) -> str:
-    changes = []
-    for key, theirs in paper.setting(group.experiment).items():
-        ours = sorted({_format_value(row.profile.get(key)) for row in group.finished_rows})
-        if ours != [_format_value(theirs)]:
-            changes.append(f"{key} is {' or '.join(ours)}, not {_format_value(theirs)}")
-    if not changes:
-        return f"The profile {group.profile} has the paper's encoder and training recipe."
-    return f"The profile {group.profile} differs from the paper's setting: {'; '.join(changes)}."
-
-
-def _format_value(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+    rows = [row for row in group.finished_rows if row.proper_name.has_encoder]
+    setting = paper.setting(group.experiment).items()
+    if rows and all(row.profile.get(key) == value for row in rows for key, value in setting):
+        return "The encoder and training recipe are the published ones."
+    ours = " or ".join(dict.fromkeys(row.encoder for row in rows or group.finished_rows))
+    recipe = ", with another training recipe" if any(row.profile for row in rows) else ""
+    return f"Their encoder is {paper.encoder()}; ours is {ours}{recipe}."

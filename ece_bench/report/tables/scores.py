@@ -1,42 +1,41 @@
 """Tables of scores: overall, on subsets of the texts, and under both scorers."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
-from ece_bench import stats
 from ece_bench.metrics import METRICS
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.groups import Group
-from ece_bench.report.model_row import ECE, F1, ModelRow
+from ece_bench.report.model_row import F1, ModelRow
 from ece_bench.report.tables.layout import MEAN_NOTE, METRIC_LABELS, mean_and_deviation, model_table
+from ece_bench.report.tables.score_columns import (
+    MEASURES,
+    marked_scores,
+    parse_metrics,
+    score_entries,
+)
 from ece_bench.report.tables.table import NO_VALUE, Entry, Table, column_groups, number
 
-_PRF = ("P", "R", "F1")
-_SCORE_COLUMNS = column_groups(METRIC_LABELS, _PRF)
+_SCORES = parse_metrics([f"{metric}.all" for metric in METRICS])
+_SCORE_COLUMNS = column_groups(METRIC_LABELS, MEASURES)
 
 
 def main_table(analysis: Analysis) -> Table:
     """Tabulate precision, recall and F1 of each metric, marking significant differences."""
     group = analysis.group
-
-    def entries(row: ModelRow) -> list[Entry]:
-        tests = analysis.differences.get(row.name, {})
-        significant = {m for m, test in tests.items() if (test.wilcoxon_p or 1) < stats.ALPHA}
-        scores = analysis.scores(row)
-        return [
-            entry
-            for index, metric in enumerate(METRICS)
-            for entry in _prf_entries(scores[:, index], metric in significant)
-        ]
-
+    lines = marked_scores(analysis, _SCORES)
     in_paper = paper.score_table(group.experiment, group.split)
-    title = in_paper.numbered_title if in_paper else "Overall results"
-    notes = [MEAN_NOTE, *_significance_notes(analysis)]
     return model_table(
-        group, "main", title, analysis.scorer, _SCORE_COLUMNS, entries, notes, bold=True
+        group,
+        "main",
+        (in_paper or paper.MAIN).title,
+        analysis.scorer,
+        _SCORE_COLUMNS,
+        lambda row: lines[row.name],
+        [MEAN_NOTE, *analysis.mark_notes()],
+        bold=True,
     )
 
 
@@ -44,28 +43,31 @@ def brief_table(group: Group, scorer: str) -> Table:
     """Tabulate the main table's scores alone, without significance tests or bold."""
 
     def entries(row: ModelRow) -> list[Entry]:
-        by_metric = row.scores(group.split, scorer).swapaxes(0, 1)
-        return [entry for scores in by_metric for entry in _prf_entries(scores)]
+        return score_entries(row.name, row.scores(group.split, scorer), _SCORES, {})
 
     return model_table(group, "summary", "Scores in percent", scorer, _SCORE_COLUMNS, entries)
 
 
 def subset_table(analysis: Analysis) -> Table:
     """Tabulate ECE on all texts, on those with one gold pair, and on those with several."""
-    group, subsets = analysis.group, analysis.pair_subsets
+    subsets = analysis.pair_subsets
+    lines = marked_scores(analysis, parse_metrics(["ece.all"]), list(subsets.values()))
+    return model_table(
+        analysis.group,
+        "subsets",
+        paper.SUBSETS.title,
+        analysis.scorer,
+        column_groups(list(subsets), MEASURES),
+        lambda row: lines[row.name],
+        [MEAN_NOTE, *analysis.mark_notes(), subset_note(subsets)],
+        bold=True,
+    )
 
-    def entries(row: ModelRow) -> list[Entry]:
-        return [
-            entry if mask.any() else NO_VALUE
-            for mask in subsets.values()
-            for entry in _prf_entries(analysis.scores(row, mask)[:, ECE])
-        ]
 
-    is_main = paper.is_main(group.experiment, group.split)
-    title = paper.SUBSETS.numbered_title if is_main else paper.SUBSETS.title
-    notes = [MEAN_NOTE, "Single texts hold one gold pair, Multi texts more.", _size_note(subsets)]
-    columns = column_groups(list(subsets), _PRF)
-    return model_table(group, "subsets", title, analysis.scorer, columns, entries, notes, bold=True)
+def subset_note(subsets: Mapping[str, np.ndarray]) -> str:
+    """Return the note that defines the Single and Multi subsets, and gives their sizes."""
+    single, multi = subsets["Single"].sum(), subsets["Multi"].sum()
+    return f"Single: the {single} texts with one gold pair. Multi: the {multi} with more."
 
 
 def overlap_table(analysis: Analysis) -> Table:
@@ -105,30 +107,6 @@ def scorer_table(group: Group) -> Table:
     columns = column_groups(METRIC_LABELS, ("strict", "released", "change"))
     title = "F1 under the two scorers"
     return model_table(group, "scorers", title, "strict and released", columns, entries, [note])
-
-
-def _prf_entries(scores: np.ndarray, significant: bool = False) -> list[Entry]:
-    """Average `scores`, of shape [seeds, (precision, recall, F1)], over seeds."""
-    precision, recall, f1 = scores.T
-    f1_entry = replace(mean_and_deviation(f1), significant=significant)
-    return [number(precision.mean()), number(recall.mean()), f1_entry]
-
-
-def _significance_notes(analysis: Analysis) -> list[str]:
-    if not analysis.others:
-        return ["There is no second model to test against."]
-    notes = [
-        f"† marks an F1 that differs from that of {analysis.reference.name} by the exact two-sided "
-        f"Wilcoxon signed-rank test over their common seeds, at unadjusted p < {stats.ALPHA}."
-    ]
-    needed = stats.seeds_needed()
-    too_few = [
-        name for name, tests in analysis.differences.items() if tests["ece"].common_seeds < needed
-    ]
-    if too_few:
-        names = "any row" if len(too_few) == len(analysis.others) else ", ".join(too_few)
-        notes.append(f"The test needs {needed} common seeds, so it cannot mark {names}.")
-    return notes
 
 
 def _size_note(subsets: Mapping[str, np.ndarray]) -> str:

@@ -39,7 +39,7 @@ def significance_table(analysis: Analysis) -> Table:
         f"The interval and bootstrap p come from {stats.RESAMPLES:,} resamples of texts and seeds.",
         WILCOXON_NOTE,
         "Holm's adjustment is made for each metric within two families, over the rows that have "
-        f"a p: the models of the paper's {paper.MAIN.label}, and all others.",
+        f"a p: the models in {paper.MAIN.label} of {paper.CITATION}, and all others.",
     ]
     if any(len(row.cells) == 1 for row in analysis.group.finished_rows):
         notes.append("The bootstrap needs at least 2 seeds of each model.")
@@ -94,7 +94,7 @@ def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Ent
     lines = []
     for row in rows:
         if not row.cells:
-            lines.append([Entry(row.label), Entry("all"), *[number(0, "d")] * 2, NOT_RUN])
+            lines.append([layout.model_entry(row), Entry("all"), *[number(0, "d")] * 2, NOT_RUN])
         for metric, test in tests.get(row.name, {}).items():
             family = wilcoxon[metric]
             gap, *interval = difference_entries(test)
@@ -107,7 +107,7 @@ def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Ent
                 resampled = [NO_VALUE] * 4
             lines.append(
                 [
-                    Entry(row.label),
+                    layout.model_entry(row),
                     Entry(metric.upper()),
                     number(len(row.cells), "d"),
                     number(test.common_seeds, "d"),

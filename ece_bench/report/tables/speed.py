@@ -2,6 +2,7 @@
 
 from ece_bench.report import paper
 from ece_bench.report.groups import dataset_label
+from ece_bench.report.names import model_name
 from ece_bench.report.tables import layout
 from ece_bench.report.tables.cost import PEAK_MEMORY, hardware_note, millions
 from ece_bench.report.tables.table import (
@@ -20,7 +21,7 @@ def speed_table(speed: SpeedRecord) -> Table:
     """Tabulate the measured rates, their ratios to the bare encoder's, and the published rates."""
     published = [
         [
-            Entry(f"{name} (published)"),
+            _model_entry(name, " (published)"),
             NO_VALUE,
             NO_VALUE,
             number(row["million_parameters"]),
@@ -32,7 +33,7 @@ def speed_table(speed: SpeedRecord) -> Table:
     main = paper.main_models()
     return Table(
         "speed",
-        paper.SPEED.numbered_title,
+        paper.SPEED.title,
         [
             layout.MODEL,
             Column("Profile", is_text=True),
@@ -46,7 +47,7 @@ def speed_table(speed: SpeedRecord) -> Table:
             Section(
                 layout.OTHER_MODELS_SECTION, [_line(r) for r in speed.rows if r.model not in main]
             ),
-            Section("As published, on an unnamed GPU", published),
+            Section(f"Published by {paper.CITATION}, on an unnamed GPU", published),
         ],
         {
             "dataset": dataset_label(speed.dataset, speed.synthetic),
@@ -64,9 +65,16 @@ def speed_table(speed: SpeedRecord) -> Table:
     )
 
 
+def _model_entry(name: str, suffix: str = "") -> Entry:
+    proper = model_name(name)
+    label = proper.label + suffix
+    source = "" if suffix else proper.source
+    return Entry(label, source=source, fields={"model": name + suffix, "label": label})
+
+
 def _line(row: ModelSpeed) -> list[Entry]:
     line = [
-        Entry(paper.model_label(row.model, row.model)),
+        _model_entry(row.model),
         Entry(row.profile),
         Entry(row.precision),
     ]

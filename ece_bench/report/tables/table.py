@@ -4,6 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from ece_bench.report.marks import Mark
+from ece_bench.report.names import dataset_name
+from ece_bench.results.record import IMPORTED
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -13,15 +17,19 @@ class Entry:
     is_number: bool = False
     deviation: str = ""
     bold: bool = False
-    significant: bool = False
+    mark: Mark | None = None
     remark: str = ""
+    # The BibTeX key to cite after a model's name.
+    source: str = ""
+    # What a CSV says of this entry's row, by column: the model's plain name, its profile and so on.
+    fields: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def suffix(self) -> str:
         """The deviation, significance mark and remark. These never contain user input."""
         deviation = f" ± {self.deviation}" if self.deviation else ""
         remark = f" ({self.remark})" if self.remark else ""
-        return deviation + ("†" if self.significant else "") + remark
+        return deviation + (self.mark.symbol if self.mark else "") + remark
 
 
 NOT_RUN = Entry("not run")
@@ -44,6 +52,8 @@ class Column:
     # Shown above `label`, and merged across adjacent columns that share it.
     upper_label: str = ""
     is_text: bool = False
+    # The column's name in a CSV, if not its heading in lower case.
+    name: str = ""
 
     @property
     def heading(self) -> str:
@@ -86,6 +96,35 @@ class Table:
     def metadata_line(self) -> str:
         """The metadata as one line of text."""
         return format_metadata(self.metadata)
+
+    @property
+    def setting(self) -> str:
+        """The data, scorer and profile in a phrase, such as "ECE-CCKS test set, strict scorer"."""
+        dataset, split, scorer, profile = (
+            self.metadata.get(key, "") for key in ("dataset", "split", "scorer", "profile")
+        )
+        # Several profiles are told apart in a column.
+        profile = "" if ", " in profile else profile
+        parts = [
+            f"{dataset_name(dataset)} {split} set" if split else dataset_name(dataset),
+            f"{scorer} scorer{'s' * (' and ' in scorer)}" if scorer not in ("", "none") else "",
+            "imported predictions" if profile == IMPORTED else profile and f"{profile} profile",
+        ]
+        return ", ".join(filter(None, parts))
+
+    @property
+    def caption(self) -> str:
+        """One sentence with the title, the setting and the number of seeds."""
+        seeds = self.metadata.get("seeds")
+        parts = [self.setting, seeds and f"{seeds} seed{'s' * (seeds != '1')}"]
+        details = ", ".join(filter(None, parts))
+        return f"{self.title} ({details})." if details else f"{self.title}."
+
+    @property
+    def subtitle(self) -> str:
+        """The setting and the number of seeds, for formats that show the title as a heading."""
+        seeds = self.metadata.get("seeds")
+        return " ".join(f"{part}." for part in (self.setting, seeds and f"Seeds: {seeds}") if part)
 
     @property
     def has_upper_labels(self) -> bool:

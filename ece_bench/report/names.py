@@ -1,0 +1,50 @@
+"""The proper names of the built-in models, datasets and encoders, and the models' sources."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+from ece_bench.report.paper import read_published
+
+BIBTEX_FILE = "ece-bench.bib"
+
+
+@dataclass(frozen=True)
+class ModelName:
+    """How tables name a model."""
+
+    label: str
+    # The BibTeX key of the work that the model is, or is adapted from.
+    source: str = ""
+    has_encoder: bool = True
+
+
+def built_in_models() -> list[str]:
+    """Return the row names that have a proper name."""
+    return list(read_published("models")["models"])
+
+
+def model_name(name: str, adapter: str | None = None) -> ModelName:
+    """Return a row's proper name. A row made by another adapter than ours keeps its plain name."""
+    known = dict(read_published("models")["models"].get(name, {}))
+    our_adapter = known.pop("adapter", name)
+    return ModelName(**known) if known and adapter in (None, our_adapter) else ModelName(name)
+
+
+def dataset_name(name: str) -> str:
+    """Return a dataset's proper name, such as ECE-CCKS."""
+    return read_published("models")["datasets"].get(name, name)
+
+
+def encoder_name(name: str) -> str:
+    """Return a pretrained encoder's short name, such as BERT-base."""
+    return read_published("models")["encoders"].get(name, name)
+
+
+def author_and_year(key: str) -> str:
+    """Return the citation of a BibTeX key as text, such as "Cui et al., 2022"."""
+    return read_published("models")["sources"][key]
+
+
+def bibtex() -> str:
+    """Return the BibTeX entries of every work that a table can cite."""
+    return (files("ece_bench.report.render") / "templates" / BIBTEX_FILE).read_text("utf-8")

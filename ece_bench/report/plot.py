@@ -1,0 +1,121 @@
+"""What every figure shares: its size and style, and each model's label, colour and marker.
+
+For one matplotlib version, the same results give the same bytes.
+"""
+
+import colorsys
+import io
+import textwrap
+import warnings
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import matplotlib.style
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+from ece_bench.helpers.escaping import one_line
+from ece_bench.report.analysis import Analysis
+from ece_bench.report.model_row import ModelRow
+from ece_bench.report.names import built_in_models
+from ece_bench.report.render.latex import code_point
+
+# One column of a two-column paper, in inches.
+WIDTH = 3.0
+# Applied over matplotlib's defaults, so that a user's matplotlibrc has no effect. Math parsing is
+# off, so that a $ in a model's name is shown as it is.
+_STYLE = {
+    "svg.hashsalt": "ece-bench",
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "text.parse_math": False,
+    "font.size": 7.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "0.9",
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4.5,
+    "legend.frameon": False,
+    "legend.fontsize": 7,
+    "legend.columnspacing": 1,
+    "legend.handlelength": 1.4,
+    "legend.handletextpad": 0.4,
+    "legend.labelspacing": 0.3,
+}
+_NO_TIMESTAMP = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
+# In the order of `built_in_models()`.
+_COLOURS = (
+    *("#56b4e9", "#0072b2", "#009e73", "#e69f00", "#cc79a7", "#882255", "#999933", "#d55e00"),
+    *("#888888", "#332288", "#44aa99", "#aa4499", "#6699cc", "#117733", "#c9a227", "#661100"),
+    *("#ee6677", "#444444"),
+)
+_MARKERS = "osD^v<>PXp"
+# A label takes up to two lines of this many characters.
+_LABEL_WIDTH = 26
+
+# Returns the name to draw for a row.
+Labeller = Callable[[ModelRow], str]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure, one column wide, that is drawn when it is rendered."""
+
+    name: str
+    # For a caption. It is not drawn.
+    title: str
+    analysis: Analysis
+    draw: Callable[[Axes, Analysis, Labeller], None]
+    # In inches, without the legend, for which the figure grows.
+    height: float = 2.0
+
+    def render(self, file_format: str) -> bytes:
+        """Draw the figure as "svg" or "pdf". An SVG leaves the choice of fonts to the viewer."""
+        with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+            font = font_manager.get_font(font_manager.findfont("DejaVu Sans"))
+
+            def label(row: ModelRow) -> str:
+                text = one_line(row.label)
+                if file_format != "svg":
+                    text = "".join(
+                        c if font.get_char_index(ord(c)) else code_point(c) for c in text
+                    )
+                lines = textwrap.wrap(text, _LABEL_WIDTH, break_on_hyphens=False)
+                return "\n".join(lines[:2]) + "…" * (len(lines) > 2)
+
+            figure = Figure(figsize=(WIDTH, self.height), layout="constrained")
+            self.draw(figure.subplots(), self.analysis, label)
+            legends = sum(legend.get_window_extent().height for legend in figure.legends)
+            figure.set_figheight(self.height + legends / figure.dpi)
+            output = io.BytesIO()
+            figure.savefig(output, format=file_format, metadata=_NO_TIMESTAMP[file_format])
+        return output.getvalue()
+
+
+def colour(row: ModelRow) -> str:
+    """Return a model's colour, which depends on its name alone and so is the same everywhere."""
+    if row.model in built_in_models():
+        return _COLOURS[_index(row) % len(_COLOURS)]
+    return to_hex(colorsys.hls_to_rgb(_index(row) % 360 / 360, 0.4, 0.9))
+
+
+def marker(row: ModelRow) -> str:
+    """Return a model's marker, which tells it apart in print without colour."""
+    return _MARKERS[_index(row) % len(_MARKERS)]
+
+
+def add_legend(axes: Axes, handles: list, labels: list[str]) -> None:
+    """Put a legend below the figure, in as many columns as fit."""
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    columns = max(1, min(3, 54 // (longest + 5)))
+    axes.figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+
+
+def _index(row: ModelRow) -> int:
+    known = built_in_models()
+    return known.index(row.model) if row.model in known else zlib.crc32(row.model.encode())

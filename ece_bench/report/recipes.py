@@ -1,0 +1,56 @@
+"""Short notes on how the rows of a table were made."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from ece_bench.report.model_row import ModelRow
+
+_KEYS_SHOWN = 2
+Recipe = Mapping[str, Any]
+
+
+def origin_notes(rows: Sequence[ModelRow], shown_elsewhere: Collection[str] = ()) -> list[str]:
+    """Return the descriptions of imported rows, and a note if the rows were trained differently.
+
+    `shown_elsewhere` holds the profile keys that the table gives in some other way.
+    """
+    notes = [f"{row.label}: {row.description.rstrip('.')}." for row in rows if row.description]
+    by_recipe = defaultdict(list)
+    for row in rows:
+        if row.profile and row.proper_name.has_encoder:
+            recipe = {k: v for k, v in row.profile.items() if k not in shown_elsewhere}
+            by_recipe[json.dumps(recipe, sort_keys=True)].append(row.label)
+    if len(by_recipe) < 2:
+        return notes
+    # The largest group comes last, where it need not be listed.
+    groups = sorted(by_recipe.items(), key=lambda group: len(group[1]))
+    recipes = [json.loads(recipe) for recipe, _ in groups]
+    members = [", ".join(labels) for _, labels in groups]
+    if len(groups[-1][1]) > 3 and all(row.profile for row in rows):
+        members[-1] = "the others"
+    parts = [
+        f"{_distinguish(recipe, recipes)} for {labels}"
+        for recipe, labels in zip(recipes, members, strict=True)
+    ]
+    return [*notes, f"Training differs: {'; '.join(parts)}."]
+
+
+def _distinguish(recipe: Recipe, recipes: Sequence[Recipe]) -> str:
+    """Name a recipe by its profile, and by what sets it apart from others of that name."""
+    name = recipe.get("name")
+    namesakes = [other for other in recipes if other.get("name") == name and other != recipe]
+    if not namesakes:
+        return f"the {name} profile"
+    if all(_duration(other) != _duration(recipe) for other in namesakes):
+        return f"{name} with {_duration(recipe)}"
+    keys = [key for key in recipe if any(other.get(key) != recipe[key] for other in namesakes)]
+    values = [f"{key} {recipe[key]}" for key in keys[:_KEYS_SHOWN]]
+    more = " and other changes" if len(keys) > _KEYS_SHOWN else ""
+    return f"{name} with {', '.join(values)}{more}"
+
+
+def _duration(recipe: Recipe) -> str:
+    epochs = recipe.get("training.epochs")
+    return "early stopping" if recipe.get("training.patience") else f"{epochs} fixed epochs"

@@ -1,0 +1,70 @@
+"""Columns of scores, and the entries that every table of scores puts in them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ece_bench.errors import unknown_name
+from ece_bench.metrics import METRICS
+from ece_bench.report.analysis import Analysis
+from ece_bench.report.marks import Mark
+from ece_bench.report.model_row import F1
+from ece_bench.report.tables.layout import mean_and_deviation
+from ece_bench.report.tables.table import NO_VALUE, Entry, number
+
+MEASURES = ("P", "R", "F1")
+
+
+@dataclass(frozen=True)
+class Score:
+    """The precision, recall or F1 of one metric."""
+
+    metric: str
+    # An index into MEASURES.
+    measure: int = F1
+
+    @property
+    def label(self) -> str:
+        """The score's name, such as "ECE F1"."""
+        return f"{self.metric.upper()} {MEASURES[self.measure]}"
+
+
+def parse_metrics(names: Sequence[str]) -> list[Score]:
+    """Return the scores that names such as `ece`, `ece.p` and `ece.all` stand for."""
+    known = {}
+    for metric in METRICS:
+        scores = {f"{metric}.{m.lower()}": [Score(metric, i)] for i, m in enumerate(MEASURES)}
+        every = [score for (score,) in scores.values()]
+        known |= {metric: [Score(metric)], f"{metric}.all": every, **scores}
+    for name in names:
+        if name.lower() not in known:
+            raise unknown_name("metric", name, known)
+    return list(dict.fromkeys(score for name in names for score in known[name.lower()]))
+
+
+def score_entries(
+    name: str, values: np.ndarray, scores: Sequence[Score], marks: Mapping[tuple[str, str], Mark]
+) -> list[Entry]:
+    """Average the row's `values`, [seeds, metrics, measures]. An F1 gets its deviation and mark."""
+    entries = []
+    for score in scores:
+        by_seed = values[:, METRICS.index(score.metric), score.measure]
+        f1 = replace(mean_and_deviation(by_seed), mark=marks.get((name, score.metric)))
+        entries.append(f1 if score.measure == F1 else number(by_seed.mean()))
+    return entries
+
+
+def marked_scores(
+    analysis: Analysis, scores: Sequence[Score], masks: Sequence[np.ndarray | None] = (None,)
+) -> dict[str, list[Entry]]:
+    """Return each row's entries by name: `scores` on each subset of the texts in turn."""
+    rows = analysis.group.finished_rows
+    lines: dict[str, list[Entry]] = {row.name: [] for row in rows}
+    for mask in masks:
+        is_empty = mask is not None and not mask.any()
+        marks = {} if is_empty else analysis.marks(mask)
+        for row in rows:
+            entries = score_entries(row.name, analysis.scores(row, mask), scores, marks)
+            lines[row.name] += [NO_VALUE] * len(scores) if is_empty else entries
+    return lines
