@@ -67,10 +67,11 @@ def to_latex(table: Table, layout: str = "wide", cite: bool = False) -> str:
     environment = LAYOUTS[layout]
     if environment is None:
         return f"% Needs \\usepackage{{booktabs}}.\n% {caption}\n% {notes}\n{citep}{tabular}%\n"
+    # The bold series `b` has digits of normal width, so that decimal points align.
     return rf"""% Needs \usepackage{{booktabs}}. With graphicx too, a wide table is scaled to fit.
 \begin{{{environment}}}[tp]
 {citep}\centering\footnotesize\setlength{{\tabcolsep}}{{3pt}}
-\sbox0{{{tabular}}}
+\sbox0{{\def\bfdefault{{b}}{tabular}}}
 \ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{{\resizebox{{\linewidth}}{{!}}{{\usebox0}}}}\fi\fi
 \makebox[\linewidth]{{\usebox0}}\par\smallskip
 \parbox{{\linewidth}}{{\scriptsize {notes}}}

@@ -31,7 +31,7 @@ def chosen_table(
     group, rows = analysis.group, analysis.group.rows
     subsets = analysis.pair_subsets if by_subset else {}
     columns = _score_columns(scores, list(subsets))
-    lines = marked_scores(analysis, scores, [*subsets.values()] or [None])
+    lines = marked_scores(analysis, scores, list(subsets.values()) if by_subset else (None,))
     layout.bold_highest(lines.values())
 
     # What all rows share is said once, and takes no column.

@@ -32,7 +32,7 @@ class Score:
 
 def parse_metrics(names: Sequence[str]) -> list[Score]:
     """Return the scores that names such as `ece`, `ece.p` and `ece.all` stand for."""
-    known = {}
+    known: dict[str, list[Score]] = {}
     for metric in METRICS:
         scores = {f"{metric}.{m.lower()}": [Score(metric, i)] for i, m in enumerate(MEASURES)}
         every = [score for (score,) in scores.values()]
