@@ -9,6 +9,7 @@ from ece_bench.errors import InputError, unknown_name
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.groups import Group, read_groups
+from ece_bench.report.studies import Study, find_studies
 from ece_bench.report.tables.cost import cost_table
 from ece_bench.report.tables.coverage import coverage_table
 from ece_bench.report.tables.errors import confusion_table, error_table
@@ -16,6 +17,7 @@ from ece_bench.report.tables.published import published_subset_table, published_
 from ece_bench.report.tables.scores import main_table, overlap_table, scorer_table, subset_table
 from ece_bench.report.tables.significance import significance_table
 from ece_bench.report.tables.speed import speed_table
+from ece_bench.report.tables.studies import grid_table, study_table
 from ece_bench.report.tables.table import Table
 from ece_bench.results.speed import SPEED_FILE, read_speed
 
@@ -26,8 +28,9 @@ class Chapter:
 
     title: str
     tables: list[Table]
-    # The data for the chapter's figures; None if it has no figures.
+    # The data for the chapter's figures, if it has any.
     analysis: Analysis | None = None
+    study: Study | None = None
 
 
 def build_report(
@@ -51,6 +54,9 @@ def build_report(
         raise unknown_name("reference", reference, models)
 
     chapters = [_chapter(group, scorer, reference) for group in groups]
+    for study in find_studies(groups, scorer):
+        table = study_table(study)
+        chapters.append(Chapter(f"{study.whole.experiment}: {table.title}", [table], study=study))
     if has_speed:
         chapters.append(Chapter("Speed", [speed_table(read_speed(folder / SPEED_FILE))]))
     return [
@@ -83,6 +89,8 @@ def _chapter(group: Group, scorer: str, reference: str | None) -> Chapter:
     # The first split gets every table; a second gets only its main and published tables.
     first = analyses[0]
     tables = [*map(main_table, analyses), *_detail_tables(first)]
+    if grid := grid_table(group, scorer):
+        tables.insert(1, grid)
     if group.data.name == paper.DATASET and paper.SCORER in group.scorers:
         tables += [published_table(analysis.group) for analysis in analyses]
         if paper.is_main(group.experiment, first.group.split):

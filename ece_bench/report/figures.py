@@ -1,6 +1,7 @@
-"""The figures of an experiment."""
+"""The figures of an experiment or a study."""
 
 from collections import defaultdict
+from functools import partial
 from statistics import fmean
 
 from matplotlib.axes import Axes
@@ -8,8 +9,11 @@ from matplotlib.lines import Line2D
 
 from ece_bench import stats
 from ece_bench.report.analysis import Analysis
+from ece_bench.report.build import Chapter
+from ece_bench.report.groups import Group
 from ece_bench.report.model_row import ECE, F1
 from ece_bench.report.plot import Labeller, Plot, add_legend, colour, marker
+from ece_bench.report.studies import Study
 
 _SUBSET_STYLES: dict[str, dict] = {
     "Overall": {"marker": "|", "markersize": 8},
@@ -18,9 +22,12 @@ _SUBSET_STYLES: dict[str, dict] = {
 }
 
 
-def plots(analysis: Analysis | None) -> list[Plot]:
-    """Return the figures of a chapter's analysis, or none if it has no analysis."""
-    if analysis is None:
+def plots(chapter: Chapter) -> list[Plot]:
+    """Return the figures of a chapter."""
+    if study := chapter.study:
+        name, title = f"{study.whole.name}-figure-{study.kind}", chapter.tables[0].title
+        return [Plot(name, title, partial(_study, study))]
+    if (analysis := chapter.analysis) is None:
         return []
     rows = analysis.group.finished_rows
     line_height = 0.27 if any(len(row.label) > 20 for row in rows) else 0.19
@@ -34,12 +41,12 @@ def plots(analysis: Analysis | None) -> list[Plot]:
     if any(row.records[0].training.curve for row in rows):
         kinds.append(("curves", "Learning curves, under the strict scorer", _learning_curves, 2.0))
     return [
-        Plot(f"{analysis.group.name}-figure-{kind}", title, analysis, draw, height)
+        Plot(f"{analysis.group.name}-figure-{kind}", title, partial(draw, analysis), height)
         for kind, title, draw, height in kinds
     ]
 
 
-def _intervals(axes: Axes, analysis: Analysis, label: Labeller) -> None:
+def _intervals(analysis: Analysis, axes: Axes, label: Labeller) -> None:
     rows = analysis.group.finished_rows
     for y, row in enumerate(rows):
         bootstrap = analysis.bootstrap[row.name]
@@ -53,7 +60,7 @@ def _intervals(axes: Axes, analysis: Analysis, label: Labeller) -> None:
         add_legend(axes, [Line2D([], [], ls=":", color="0.3")], ["One seed: texts alone resampled"])
 
 
-def _subsets(axes: Axes, analysis: Analysis, label: Labeller) -> None:
+def _subsets(analysis: Analysis, axes: Axes, label: Labeller) -> None:
     subsets = {name: mask for name, mask in analysis.pair_subsets.items() if mask.any()}
     for y, row in enumerate(analysis.group.finished_rows):
         means = {name: analysis.scores(row, m)[:, ECE, F1].mean() for name, m in subsets.items()}
@@ -65,17 +72,19 @@ def _subsets(axes: Axes, analysis: Analysis, label: Labeller) -> None:
     add_legend(axes, handles, [f"{name} ({mask.sum()})" for name, mask in subsets.items()])
 
 
-def _cost(axes: Axes, analysis: Analysis, label: Labeller) -> None:
+def _cost(analysis: Analysis, axes: Axes, label: Labeller) -> None:
     points = {
         row.name: ([row.training_minutes], [analysis.scores(row)[:, ECE, F1].mean()])
         for row in analysis.group.finished_rows
         if row.training_minutes is not None
     }
-    _plot_series(axes, analysis, label, points, linestyle="", markersize=5.5, clip_on=False)
-    axes.set(xlabel="Training, core-minutes per seed", ylabel=_f1_label(analysis), xlim=(0, None))
+    _plot_series(axes, analysis.group, label, points, linestyle="", markersize=5.5, clip_on=False)
+    axes.set(
+        xlabel="Training, core-minutes per seed", ylabel=_f1_label(analysis.group), xlim=(0, None)
+    )
 
 
-def _learning_curves(axes: Axes, analysis: Analysis, label: Labeller) -> None:
+def _learning_curves(analysis: Analysis, axes: Axes, label: Labeller) -> None:
     curves = {}
     for row in analysis.group.finished_rows:
         by_epoch = defaultdict(list)
@@ -83,33 +92,49 @@ def _learning_curves(axes: Axes, analysis: Analysis, label: Labeller) -> None:
             by_epoch[point.epoch].append(point.dev_f1)
         if epochs := sorted(by_epoch):
             curves[row.name] = ([float(e) for e in epochs], [fmean(by_epoch[e]) for e in epochs])
-    _plot_series(axes, analysis, label, curves, linewidth=0.9, markersize=2.5)
+    _plot_series(axes, analysis.group, label, curves, linewidth=0.9, markersize=2.5)
     axes.locator_params(axis="x", integer=True)
-    axes.set(xlabel="Epoch", ylabel=_f1_label(analysis, "dev"))
+    axes.set(xlabel="Epoch", ylabel=_f1_label(analysis.group, "dev"))
 
 
-def _f1_label(analysis: Analysis, split: str | None = None) -> str:
-    name = (split or analysis.group.split).capitalize()
-    return f"{name} ECE F1 ({'synthetic' if analysis.group.data.synthetic else '%'})"
+def _study(study: Study, axes: Axes, label: Labeller) -> None:
+    """Shares are joined by lines on a log scale. Splits have no order, so they stand apart."""
+    is_shares = study.key == "train_fraction"
+    places = {value: 100 * value if is_shares else n for n, value in enumerate(study.groups)}
+    points = {}
+    for row in study.whole.rows:
+        f1 = study.f1(row.name)
+        points[row.name] = [places[value] for value in f1], [s.mean() for s in f1.values()]
+    _plot_series(axes, study.whole, label, points, linestyle="-" if is_shares else "")
+    if is_shares:
+        axes.set_xscale("log")
+        axes.minorticks_off()
+    axes.set_xticks(list(places.values()), study.value_labels)
+    axes.set(xlabel=study.variable, ylabel=_f1_label(study.whole))
+
+
+def _f1_label(group: Group, split: str | None = None) -> str:
+    name = (split or group.split).capitalize()
+    return f"{name} ECE F1 ({'synthetic' if group.data.synthetic else '%'})"
 
 
 def _label_axes(axes: Axes, analysis: Analysis, label: Labeller) -> None:
     """Put the models down the y axis, and F1 along the x axis."""
     rows = analysis.group.finished_rows
     axes.set_yticks(range(len(rows)), [label(row) for row in rows])
-    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=_f1_label(analysis))
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=_f1_label(analysis.group))
     axes.grid(axis="x")
 
 
 def _plot_series(
     axes: Axes,
-    analysis: Analysis,
+    group: Group,
     label: Labeller,
     points: dict[str, tuple[list[float], list[float]]],
     **style: object,
 ) -> None:
     """Plot each row's (x, y) points in its own colour and marker."""
-    rows = [row for row in analysis.group.finished_rows if row.name in points]
+    rows = [row for row in group.finished_rows if row.name in points]
     lines = [axes.plot(*points[r.name], color=colour(r), marker=marker(r))[0] for r in rows]
     for line in lines:
         line.set(**style)

@@ -32,7 +32,8 @@ def model_name(name: str, adapter: str | None = None) -> ModelName:
 
 def dataset_name(name: str) -> str:
     """Return a dataset's proper name, such as ECE-CCKS."""
-    return read_published("models")["datasets"].get(name, name)
+    base, plus, variant = name.partition("+")
+    return read_published("models")["datasets"].get(base, base) + plus + variant
 
 
 def encoder_name(name: str) -> str:

@@ -56,7 +56,7 @@ def render_report(
         from ece_bench.report.render.html import to_html
 
         browser = None if texts is None else browser_data(chapters, texts)
-        images = [{p.title: p.render("svg") for p in plots(c.analysis)} for c in chapters]
+        images = [{p.title: p.render("svg") for p in plots(c)} for c in chapters]
         return to_html(chapters, images, browser)
     if format == "csv":
         return to_csv(table for chapter in chapters for table in chapter.tables)
@@ -118,5 +118,5 @@ def _figure_files(chapter: Chapter, format: str) -> Iterator[tuple[str, bytes]]:
     if suffix := _FIGURE_FORMATS.get(format):
         from ece_bench.report.figures import plots
 
-        for plot in plots(chapter.analysis):
+        for plot in plots(chapter):
             yield f"{plot.name}.{suffix}", plot.render(suffix)

@@ -18,7 +18,6 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from ece_bench.helpers.escaping import one_line
-from ece_bench.report.analysis import Analysis
 from ece_bench.report.model_row import ModelRow
 from ece_bench.report.names import built_in_models
 from ece_bench.report.render.latex import code_point
@@ -68,8 +67,7 @@ class Plot:
     name: str
     # For a caption. It is not drawn.
     title: str
-    analysis: Analysis
-    draw: Callable[[Axes, Analysis, Labeller], None]
+    draw: Callable[[Axes, Labeller], None]
     # In inches, without the legend, for which the figure grows.
     height: float = 2.0
 
@@ -89,7 +87,7 @@ class Plot:
                 return "\n".join(lines[:2]) + "…" * (len(lines) > 2)
 
             figure = Figure(figsize=(WIDTH, self.height), layout="constrained")
-            self.draw(figure.subplots(), self.analysis, label)
+            self.draw(figure.subplots(), label)
             legends = sum(legend.get_window_extent().height for legend in figure.legends)
             figure.set_figheight(self.height + legends / figure.dpi)
             output = io.BytesIO()

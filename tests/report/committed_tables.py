@@ -39,7 +39,7 @@ def expected_files() -> dict[str, bytes]:
         if chapter.analysis:
             main = chapter.tables[0]
             files[f"leaderboard/{main.name}.md"] = to_markdown(main).encode()
-        for plot in plots(chapter.analysis):
+        for plot in plots(chapter):
             if plot.name == README_FIGURE:
                 files[f"leaderboard/{plot.name}.svg"] = plot.render("svg")
     return files

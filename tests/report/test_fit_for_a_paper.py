@@ -105,7 +105,7 @@ def test_tables_and_figures_fit_a_two_column_article(results, chapters, tmp_path
 def test_figures_have_no_title_and_one_colour_for_a_model(chapters):
     colours = {}
     for chapter in chapters:
-        for plot in plots(chapter.analysis):
+        for plot in plots(chapter):
             svg = plot.render("svg")
             root = ElementTree.fromstring(svg)
             assert float(root.get("width").removesuffix("pt")) <= 219
@@ -118,7 +118,7 @@ def test_figures_have_no_title_and_one_colour_for_a_model(chapters):
 def test_imported_rows_show_what_is_unknown(results, tmp_path):
     (chapter, _) = chapters = build_report(results / "imported")
     files = write_report(chapters, tmp_path, ["markdown", "latex", "csv", "html"])
-    figures = {plot.name.rpartition("-")[2] for plot in plots(chapter.analysis)}
+    figures = {plot.name.rpartition("-")[2] for plot in plots(chapter)}
     assert figures == {"intervals", "subsets"}
     assert not any("-dev-" in file.name for file in files)
     assert (tmp_path / "imported-imported-cost.md").read_text("utf-8").count("unknown") == 6

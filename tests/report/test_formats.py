@@ -100,7 +100,7 @@ def test_page_is_self_contained_and_shows_names_as_text(chapters):
 
 
 def test_figures_are_stable_and_show_names_as_text(chapters):
-    intervals = plots(chapters[0].analysis)[0]
+    intervals = plots(chapters[0])[0]
     svg = intervals.render("svg")
     assert set(NAMES) <= set(ElementTree.fromstring(svg).itertext())
     assert svg == intervals.render("svg")

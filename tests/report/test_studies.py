@@ -1,0 +1,69 @@
+import pytest
+
+from ece_bench.data.variants import DataVariant
+from ece_bench.report import build_report, write_report
+from ece_bench.results.reading import read_cells
+from ece_bench.results.record import GridPoint
+from tests.report.factory import write_row
+
+
+def write_variant(out, model, skill, splits=("dev", "test"), config=None, **keys):
+    """Write two seeds, and return their mean ECE F1 on the last of `splits`."""
+    variant = DataVariant(**keys)
+    data = {"name": "ece-ccks" + variant.suffix, "checksum": variant.suffix, "variant": keys}
+    paths = write_row(out, model, 2, skill, data=data, splits=splits, config=config or {})
+    target = paths[0].parents[2] / f"v{variant.suffix}"
+    target.mkdir(exist_ok=True)
+    cells = read_cells(paths[0].parent.rename(target / model))
+    return sum(cell.record.scores[splits[-1]]["strict"]["ece"]["f1"] for cell in cells) / 2
+
+
+def table_of(folder, kind):
+    (table,) = (t for c in build_report(folder) for t in c.tables if t.name.endswith(kind))
+    return table, [[entry.text for entry in row] for _, rows in table.body() for row in rows]
+
+
+def test_shares_of_train_make_one_table_and_figure(tmp_path):
+    tenth, whole = (write_variant(tmp_path, "dualcor", f / 2, train_fraction=f) for f in (0.1, 1))
+    only = write_variant(tmp_path, "casece", 0.6)
+    table, rows = table_of(tmp_path, "train-fractions")
+    assert [column.label for column in table.columns] == ["Model", "10%", "100%"]
+    assert rows == [
+        ["DualCor", f"{tenth:.2f}", f"{whole:.2f}"],
+        ["CasECE", "not run", f"{only:.2f}"],
+    ]
+    assert "ECE-CCKS test set" in table.caption
+
+    chapters = build_report(tmp_path)
+    names = [path.name for path in write_report(chapters, tmp_path / ".tables")]
+    assert sum(name.endswith("figure-train-fractions.svg") for name in names) == 1
+    assert not [name for name in names if "fraction" in name and "published" in name]
+
+
+def test_splits_get_their_mean_and_other_differences_are_named(tmp_path):
+    first = write_variant(tmp_path, "dualcor", 0.4)
+    second = write_variant(tmp_path, "dualcor", 0.6, config={"adapter_version": "9"}, split_seed=3)
+    table, ((*_, mean),) = table_of(tmp_path, "splits")
+    assert [column.label for column in table.columns] == ["Model", "original", "seed 3", "Mean"]
+    assert float(mean) == pytest.approx((first + second) / 2, abs=0.01)
+    assert "also differ: adapter_version was 1, is now 9" in " ".join(table.notes)
+
+
+def test_a_study_with_a_dev_only_variant_is_on_dev(tmp_path):
+    write_variant(tmp_path, "dualcor", 0.4)
+    half = write_variant(tmp_path, "dualcor", 0.3, splits=("dev",), train_fraction=0.5)
+    table, rows = table_of(tmp_path, "train-fractions")
+    assert (table.metadata["split"], rows[0][1]) == ("dev", f"{half:.2f}")
+
+
+def test_a_grid_is_ranked_on_dev(tmp_path):
+    for rate, skill in ((1, 0.3), (2, 0.7), (3, 0.5)):
+        point = {"model": "dualcor", "values": {"rate": rate}}
+        name = f"dualcor (rate={rate})"
+        write_row(tmp_path, name, 1, skill, config={"adapter": "dualcor"}, grid=GridPoint(**point))
+    dev = {
+        str(cell.record.grid.values["rate"]): cell.record.scores["dev"]["strict"]["ece"]["f1"]
+        for cell in read_cells(tmp_path)
+    }
+    _, rows = table_of(tmp_path, "grid")
+    assert rows == [["DualCor", rate, "1", f"{dev[rate]:.2f}"] for rate in "231"]
