@@ -94,7 +94,7 @@ class Backbone:
             started = time.process_time()
             folder = self.context.cache_dir / "features"
             features = cached_features(
-                texts, self.frozen, self.frozen.key, folder, self.context.progress
+                texts, self.frozen.encode_for_cache, self.frozen.key, folder, self.context.progress
             )
             self.cache_core_seconds += time.process_time() - started
         for instance, rows in zip(instances, features, strict=True):

@@ -65,21 +65,39 @@ class FrozenEncoder:
         # Converted on first use: with a warm cache, the weights stay memory-mapped.
         return self._loaded.to(self.device, self.dtype)
 
+    def encode_for_cache(self, texts: Sequence[Sequence[int]]) -> list[np.ndarray]:
+        """Encode texts so that their features do not depend on which others come with them.
+
+        GPU and bfloat16 libraries choose a kernel, and so a rounding, by the shape of the batch.
+        Float32 on a CPU is spared the cost of fixed shapes: docs/profiles.md has the measurement.
+        """
+        is_plain = torch.device(self.device).type == "cpu" and self.dtype == torch.float32
+        return self(texts, fixed_shapes=not is_plain)
+
     @torch.no_grad()
-    def __call__(self, texts: Sequence[Sequence[int]]) -> list[np.ndarray]:
-        """Return each text's normalised sum of the chosen layers: float16 [tokens, hidden]."""
+    def __call__(
+        self, texts: Sequence[Sequence[int]], *, fixed_shapes: bool = False
+    ) -> list[np.ndarray]:
+        """Return each text's normalised sum of the chosen layers: float16 [tokens, hidden].
+
+        With `fixed_shapes`, blank rows give all the batches of one length the same size.
+        """
         cls_id, sep_id = self._special_ids
         lengths = [len(text) + 2 for text in texts]
         features = {}
         for indices in inference_order(lengths, BATCH_TOKENS, INFERENCE_STEP):
             length = min(padded(lengths[indices[0]], INFERENCE_STEP), self.pretrained.positions)
             rows = [[cls_id, *texts[i], sep_id] + [-1] * (length - lengths[i]) for i in indices]
+            if fixed_shapes:
+                # At least one, since a batch with no padding at all takes another attention kernel.
+                blanks = max(BATCH_TOKENS // length - len(rows), 0) + 1
+                rows += [[cls_id] + [-1] * (length - 1)] * blanks
             ids = torch.tensor(rows, device=self.device)
             states = self._model(
                 ids.clamp(min=0), attention_mask=(ids >= 0).long(), output_hidden_states=True
             ).hidden_states
             summed = torch.stack([states[layer] for layer in self.layers]).float().sum(0)
             normalised = functional.layer_norm(summed, summed.shape[-1:]).half().cpu().numpy()
-            for index, row in zip(indices, normalised, strict=True):
+            for index, row in zip(indices, normalised[: len(indices)], strict=True):
                 features[index] = row[1 : lengths[index] - 1]
         return [features[index] for index in range(len(texts))]
