@@ -1,6 +1,6 @@
 """Scoring predictions: the strict and released scorers, breakdowns and error analysis."""
 
-from ece_bench.metrics.breakdown import Scores, score_file
+from ece_bench.metrics.breakdown import Scores, count_types, score_file
 from ece_bench.metrics.counts import METRICS, SCORERS, count_texts, precision_recall_f1, summarise
 from ece_bench.metrics.error_analysis import ERROR_KINDS, error_kinds, type_confusions
 from ece_bench.metrics.gold import align, load_gold
@@ -12,6 +12,7 @@ __all__ = [
     "Scores",
     "align",
     "count_texts",
+    "count_types",
     "error_kinds",
     "load_gold",
     "precision_recall_f1",

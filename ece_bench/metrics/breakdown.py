@@ -1,7 +1,7 @@
 """Scores overall, by the number of gold pairs in a text, and by event type."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -46,7 +46,11 @@ class Scores:
         return {name: summarise(self.counts[texts]) for name, texts in self.subsets().items()}
 
     def by_type(self) -> dict[str, Summary]:
-        """Summarise each event type, the one with the most gold pairs first.
+        """Summarise each event type of `type_counts()`."""
+        return {name: summarise(counts) for name, counts in self.type_counts().items()}
+
+    def type_counts(self) -> dict[str, list[int]]:
+        """Return each event type's tp, fp, fn for EAE, CET and ECE, most gold pairs first.
 
         EAE covers the type's events; CET and ECE cover the pairs that have it on either side.
         """
@@ -56,13 +60,20 @@ class Scores:
             for name in gold.keys() | predicted.keys():
                 texts[name][0].append(gold[name])
                 texts[name][1].append(predicted[name])
-        summaries = {}
+        totals = {}
         for name in sorted(texts, key=lambda name: (-sum(map(len, texts[name][0])), name)):
             counts = count_texts(*texts[name], self.scorer)
             type_gold, type_predicted = ([_only_type(name, t) for t in s] for s in texts[name])
             counts[:, EAE] = count_texts(type_gold, type_predicted, self.scorer)[:, EAE]
-            summaries[name] = summarise(counts)
-        return summaries
+            totals[name] = counts.sum(axis=0).ravel().tolist()
+        return totals
+
+
+def count_types(
+    gold: Sequence[Pairs], predicted: Sequence[Pairs], scorers: Iterable[str]
+) -> dict[str, dict[str, list[int]]]:
+    """Return `Scores.type_counts` under each of `scorers`."""
+    return {scorer: Scores(gold, predicted, scorer).type_counts() for scorer in scorers}
 
 
 def pair_subsets(gold_pairs: np.ndarray) -> dict[str, np.ndarray]:

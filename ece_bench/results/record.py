@@ -85,6 +85,8 @@ class SplitCounts(BaseModel):
     errors: dict[str, list[bool]]
     # Gold type, the type predicted in its place, and how often.
     confusions: list[tuple[str, str, int]]
+    # by_type[scorer][event type] is the nine counts, summed over the texts. None in older cells.
+    by_type: dict[str, dict[str, list[int]]] | None = None
 
 
 # COUNTS_FILE is a JSON object with the counts of each scored split.

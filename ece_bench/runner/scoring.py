@@ -32,6 +32,7 @@ def score_split(
         counts={scorer: array.reshape(-1, 9).tolist() for scorer, array in counts.items()},
         errors={kind: [kind in found for found in kinds] for kind in metrics.ERROR_KINDS},
         confusions=[(*types, count) for types, count in sorted(confusions.items())],
+        by_type=metrics.count_types(gold, predicted, dataset.scorers),
     )
 
 
