@@ -11,6 +11,7 @@ from ece_bench.version import __version__
 COMMANDS = (
     "run",
     "score",
+    "import",
     "compare",
     "report",
     "predict",
