@@ -31,6 +31,8 @@ test: setup
 digests: setup
 	$(BIN)/python -m tests.drift
 
-# After changing the reference results or the report code: remakes results/tables.
+# After changing the reference results or the report code: remakes results/tables, and the archives
+# of counts that the package ships.
 tables: setup
+	$(BIN)/python -m tests.results.archived_counts
 	$(BIN)/python -m tests.report.committed_tables

@@ -75,8 +75,8 @@ def find_studies(groups: Sequence[Group], scorer: str) -> Iterator[Study]:
         for group in groups:
             others = group.data.variant.model_dump()
             value = others.pop(key)
-            family = group.folder, group.profile, group.data.base_name, *others.values()
-            families[family][value] = group
+            shared = group.folder, group.profile, group.data.base_name, *others.values()
+            families[shared][value] = group
         for family in (family for family in families.values() if len(family) > 1):
             is_tested = all("test" in group.splits() for group in family.values())
             values = sorted(family, key=lambda value: -1 if value is None else value)

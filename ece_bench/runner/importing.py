@@ -62,7 +62,7 @@ def import_predictions(
     out = default_results_folder() if out is None else Path(out).expanduser()
     if out.exists() and not out.is_dir():
         raise InputError(f"--out {out}: not a folder.")
-    data = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
+    data = load_dataset(dataset)
     row = experiment_folder(out, IMPORTED, data.name) / IMPORTED / folder_name(name)
     if is_reference(row):
         raise InputError(f"{out} is among the reference results. Name another folder with --out.")
