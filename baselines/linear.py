@@ -200,6 +200,7 @@ class Linear(BaseAdapter):
             dev,
             ("argument", "pair"),
             self.context.profile.training.thresholds,
+            self.context.main_metric,
         )[1]
 
 

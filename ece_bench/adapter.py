@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Protocol, runtime_checkable
 
 from ece_bench.config.profile import Profile
 from ece_bench.helpers.progress import Progress, no_progress
-from ece_bench.schema import CausalPair, Example, Labels, Language, Text
+from ece_bench.schema import CausalPair, Example, Labels, Language, MainMetric, Text
 from ece_bench.settings import Settings
 
 
@@ -25,6 +25,7 @@ class Context:
         work_dir: A folder that survives an interruption, so that training can resume, or None.
         cache_dir: A folder shared by all runs. If None, write nothing derived from a text to disk.
         progress: Call `progress(stage, done, total)` to report progress.
+        main_metric: The dataset's main metric, "ece" or "pair". Select models on dev by its F1.
     """
 
     labels: Labels
@@ -35,10 +36,11 @@ class Context:
     work_dir: Path | None = None
     cache_dir: Path | None = None
     progress: Progress = no_progress
+    main_metric: MainMetric = "ece"
 
 
 class Epoch(Settings):
-    """One point of a learning curve; `dev_f1` is strict ECE F1, in percent."""
+    """One point of a learning curve; `dev_f1` is the main metric's strict F1, in percent."""
 
     member: int = 0
     epoch: int

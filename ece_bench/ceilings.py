@@ -17,7 +17,7 @@ def ceilings(
 ) -> dict[str, dict[str, Any]]:
     """Return the strict scores of each registered model with a scheme, or {"error": message}."""
     profile = load_profile("tiny").for_language(dataset.language)
-    context = Context(dataset.labels, dataset.language, profile)
+    context = Context(dataset.labels, dataset.language, profile, main_metric=dataset.main_metric)
     examples = [_taggable(e, dataset.labels) for e in dataset.as_read(split, first_segment=False)]
     gold = [example.pairs for example in dataset.split(split)]
     found: dict[str, dict[str, Any]] = {}

@@ -7,6 +7,8 @@ from typing import Literal, Self
 
 # "zh" stands for text written without spaces, "en" for text with them.
 Language = Literal["zh", "en"]
+# The metrics that can select a dataset's models and lead its tables.
+MainMetric = Literal["ece", "pair"]
 # Indices into a pair's `events`.
 CAUSE, EFFECT = SIDES = (0, 1)
 
@@ -116,6 +118,19 @@ class Labels:
             types=tuple(sorted({event.type for event in events})),
             roles=tuple(sorted({a.role for event in events for a in event.arguments})),
         )
+
+
+# The labels of data that marks only the spans of causes and effects.
+UNTYPED = Labels(("event",), ("span",))
+
+
+def span_event(text: str, start: int, end: int) -> Event:
+    """Return the untyped event at `[start:end]` of `text`, less any spaces at its ends."""
+    string = text[start:end].strip()
+    start = text.index(string, start)
+    return Event(
+        UNTYPED.types[0], (Argument(UNTYPED.roles[0], string, start, start + len(string)),)
+    )
 
 
 def in_stored_order(pairs: Iterable[CausalPair]) -> list[CausalPair]:

@@ -101,7 +101,7 @@ def multi_bootstrap(
     # RandomState, unlike Generator, gives the same stream in every NumPy version.
     text_draws = np.random.RandomState([seed, 0])
     seed_draws = [np.random.RandomState([seed, 2 if i else 1]) for i in range(len(systems))]
-    resampled = np.empty((len(systems), resamples, len(METRICS)))
+    resampled = np.empty((len(systems), resamples, counts[0].shape[2]))
     batch = max(1, _BATCH_SIZE // max(texts, *(each[0].size for each in counts)))
     for start in range(0, resamples, batch):
         size = min(batch, resamples - start)
@@ -137,7 +137,7 @@ def differences(first: BootstrapScores, other: BootstrapScores) -> dict[str, Dif
             common_seeds=len(paired),
             wilcoxon_p=wilcoxon([gap[m] for gap in paired]) if paired else None,
         )
-        for m, metric in enumerate(METRICS)
+        for m, metric in enumerate(METRICS[: len(first.mean)])
     }
 
 

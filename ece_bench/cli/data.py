@@ -11,6 +11,12 @@ from ece_bench.errors import InputError
 from ece_bench.helpers.console import log, print_columns, progress_bar
 from ece_bench.helpers.escaping import printable
 
+REPEATED = (
+    "\nSentences in several records: {sentences:,}, in {records:,} records. Labelled differently "
+    "from one record to another: {labelled_differently:,}, with "
+    "{test_texts_labelled_differently:,} test texts among them."
+)
+
 
 def command(
     name_or_path: Annotated[
@@ -49,7 +55,8 @@ def command(
     if as_json:
         print(json.dumps({**figures, "problems": list(map(asdict, audit.problems))}, indent=2))
     else:
-        _print_ceilings(figures.get("ceilings", {}))
+        if "ceilings" in figures:
+            _print_ceilings(figures["ceilings"], figures["main_metric"])
         for problem in audit.problems:
             print(printable(f"{'error' if problem.fatal else 'warning'}: {problem}"))
         if not audit.problems:
@@ -61,7 +68,11 @@ def command(
 
 
 def _print_figures(figures: dict[str, Any]) -> None:
-    notes = [f"language {figures['language']}", f"checksum {figures['checksum'][:12]}"]
+    notes = [
+        f"language {figures['language']}",
+        f"main metric {figures['main_metric']}",
+        f"checksum {figures['checksum'][:12]}",
+    ]
     if figures["max_characters"]:
         notes.append(f"input cut at {figures['max_characters']} characters")
     if figures["synthetic"]:
@@ -76,6 +87,8 @@ def _print_figures(figures: dict[str, Any]) -> None:
         for key in splits["test"]
     ]
     print_columns([["", *splits], *rows])
+    if (repeated := figures["repeated_sentences"])["sentences"]:
+        print(REPEATED.format_map(repeated))
     for kind, counted in (("types", "events"), ("roles", "arguments")):
         print()
         rows = [[f"{kind.capitalize()}: {len(figures[kind])} ({counted})", *splits]]
@@ -87,14 +100,19 @@ def _print_figures(figures: dict[str, Any]) -> None:
     print(flush=True)
 
 
-def _print_ceilings(ceilings: dict[str, dict[str, Any]]) -> None:
+def _print_ceilings(ceilings: dict[str, dict[str, Any]], main_metric: str) -> None:
+    from ece_bench.metrics.counts import METRIC_LABELS, main_first
+
+    metrics = main_first(main_metric)
     rows = [
-        [name, *(f"{metric['f1']:.2f}" for metric in summary.values())]
+        [name, *(f"{summary[metric]['f1']:.2f}" for metric in metrics)]
         for name, summary in ceilings.items()
         if "error" not in summary
     ]
     if rows:
-        print_columns([["Scheme's ceiling (test, strict F1)", "EAE", "CET", "ECE"], *rows])
+        print_columns(
+            [["Scheme's ceiling (test, strict F1)", *map(METRIC_LABELS.get, metrics)], *rows]
+        )
         print()
     for name, summary in ceilings.items():
         if "error" in summary:

@@ -26,7 +26,7 @@ def command(
     ] = False,
 ) -> None:
     """Make a row of results from another code base's prediction files."""
-    from ece_bench.metrics import METRICS
+    from ece_bench.metrics import METRIC_LABELS, METRICS
     from ece_bench.runner.importing import import_predictions
 
     cells = import_predictions(
@@ -37,7 +37,9 @@ def command(
     if record.data.synthetic:
         print(SYNTHETIC)
     print(f"Against {record.data.name}, test, with the strict scorer, in percent.\n")
-    rows: list[list[object]] = [["File", "Seed", *(f"{metric.upper()} F1" for metric in METRICS)]]
+    rows: list[list[object]] = [
+        ["File", "Seed", *(f"{METRIC_LABELS[metric]} F1" for metric in METRICS)]
+    ]
     for file, cell in zip(files, cells, strict=True):
         scores = cell.record.scores["test"]["strict"]
         rows.append([file, cell.record.seed, *(f"{scores[m]['f1']:.2f}" for m in METRICS)])

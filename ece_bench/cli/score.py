@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Mapping
+from itertools import groupby, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 SYNTHETIC = "Synthetic sample data: these scores say nothing about real text."
 COLUMNS = {"precision": "P", "recall": "R", "f1": "F1"}
+Summary = dict[str, dict[str, Any]]
 
 
 def command(
@@ -39,7 +41,7 @@ def command(
         bool, typer.Option("--json", help="Print counts and scores as JSON.")
     ] = False,
 ) -> None:
-    """Score a prediction file from any system: EAE, CET and ECE."""
+    """Score a prediction file from any system: EAE, CET, ECE and the pair metrics."""
     from ece_bench.metrics import score_file
 
     scores = score_file(file, dataset, split, gold, scorer)
@@ -59,23 +61,30 @@ def command(
         _print_types(scores, source.english)
 
 
-def _cells(summary: dict[str, dict[str, Any]]) -> list[str]:
-    return [f"{metric[column]:.2f}" for metric in summary.values() for column in COLUMNS]
+def _print_scores(
+    scores: "Scores", heading: list[str], rows: list[tuple[str, int, Summary]]
+) -> None:
+    """Print each row's name, size and scores. The pair metrics get a block of their own."""
+    from ece_bench.metrics import METRIC_LABELS, PAPER_METRICS, main_first
 
-
-def _headings(scores: "Scores") -> list[str]:
-    return [f"{metric.upper()} {name}" for metric in scores.overall() for name in COLUMNS.values()]
+    assert scores.source is not None
+    metrics = [m for m in main_first(scores.source.main_metric) if m in scores.overall()]
+    for number, (_, group) in enumerate(groupby(metrics, PAPER_METRICS.__contains__)):
+        columns = list(product(group, COLUMNS))
+        table: list[list[object]] = [
+            [*heading, *(f"{METRIC_LABELS[metric]} {COLUMNS[key]}" for metric, key in columns)],
+            *([name, size, *(f"{s[m][key]:.2f}" for m, key in columns)] for name, size, s in rows),
+        ]
+        if number:
+            print()
+        print_columns(table)
 
 
 def _print_subsets(scores: "Scores") -> None:
-    rows: list[list[object]] = [["", "Texts", *_headings(scores)]]
-    rows.append(["Overall", len(scores.gold), *_cells(scores.overall())])
     texts = {name: int(chosen.sum()) for name, chosen in scores.subsets().items()}
     subsets = scores.by_subset()
-    for name in ("single", "multi"):
-        if texts[name]:
-            rows.append([name.capitalize(), texts[name], *_cells(subsets[name])])
-    print_columns(rows)
+    rows = [(n.capitalize(), texts[n], subsets[n]) for n in ("single", "multi") if texts[n]]
+    _print_scores(scores, ["", "Texts"], [("Overall", len(scores.gold), scores.overall()), *rows])
     if texts["no_pair"]:
         spurious = subsets["no_pair"]["cet"]["fp"]
         print(
@@ -84,8 +93,8 @@ def _print_subsets(scores: "Scores") -> None:
 
 
 def _print_types(scores: "Scores", english: Mapping[str, str]) -> None:
-    rows: list[list[object]] = [["Type", "Pairs", *_headings(scores)]]
-    for name, summary in scores.by_type().items():
-        pairs = summary["cet"]["tp"] + summary["cet"]["fn"]
-        rows.append([f"{name} {english.get(name, '')}", pairs, *_cells(summary)])
-    print_columns(rows)
+    rows = [
+        (f"{name} {english.get(name, '')}", summary["cet"]["tp"] + summary["cet"]["fn"], summary)
+        for name, summary in scores.by_type().items()
+    ]
+    _print_scores(scores, ["Type", "Pairs"], rows)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from ece_bench.errors import unknown_name
-from ece_bench.schema import Example, Labels, Language
+from ece_bench.schema import Example, Labels, Language, MainMetric
 
 SPLITS = ("train", "dev", "test")
 # Segments up to this length are stock phrases, and do not count as overlap between splits.
@@ -34,11 +34,14 @@ class Dataset:
     max_characters: int | None = None
     # Joins the segments of a text. A profile with `first_segment` reads only the first.
     segment_separator: str | None = None
+    # Selects epochs and thresholds, and leads the tables.
+    main_metric: MainMetric = "ece"
 
     @classmethod
     def of(cls, name: str, splits: Mapping[str, Iterable[Example]], **fields: Any) -> Self:
         """Build a dataset, sorting each split by id so that file order does not matter."""
         train, dev, test = (in_id_order(splits[split]) for split in SPLITS)
+        fields["main_metric"] = fields.get("main_metric") or default_main_metric(train)
         return cls(name, train, dev, test, checksum=_checksum(train, dev, test), **fields)
 
     def with_splits(self, splits: Mapping[str, Iterable[Example]]) -> Self:
@@ -64,6 +67,12 @@ class Dataset:
                 example = Example(example.id, text, pairs)
             examples.append(example)
         return examples
+
+
+def default_main_metric(train: Iterable[Example]) -> MainMetric:
+    """Return "pair" if over 5% of the causal texts repeat a type pair, since ECE misses links."""
+    repeats = [len({p.types for p in e.pairs}) < len(e.pairs) for e in train if e.pairs]
+    return "pair" if 20 * sum(repeats) > len(repeats) else "ece"
 
 
 def in_id_order(examples: Iterable[Example]) -> tuple[Example, ...]:

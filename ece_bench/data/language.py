@@ -3,15 +3,23 @@
 import re
 from collections.abc import Sequence
 
+import regex
+
 from ece_bench.schema import Language
 
 LANGUAGE_NAMES = {"zh": "Chinese", "en": "English"}
 
-# Thai, Lao, kana and the Han blocks.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+# Thai, Lao, Tibetan, Burmese, Khmer, kana and the Han blocks.
+_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _SPACED_WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+")
 _INSIDE_WORD = re.compile(rf"(?<=[^\W_{_UNSPACED}])[^\W_{_UNSPACED}]")
+_WORD = regex.compile(rf"[[{_UNSPACED}]&&\w]|[\w--[{_UNSPACED}]]+", regex.VERSION1)
+
+
+def words(text: str) -> list[str]:
+    """Return the words of `text`. In a script without spaces, each character is a word."""
+    return _WORD.findall(text)
 
 
 def language_of(text: str) -> Language:

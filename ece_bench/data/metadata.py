@@ -6,11 +6,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StrictBool, StrictInt, StringConstraints, field_validator
 
-from ece_bench.data.dataset import SPLITS, Dataset
+from ece_bench.data.dataset import SPLITS, Dataset, default_main_metric
 from ece_bench.data.files import read_text
 from ece_bench.data.formats.json_records import parse_json
 from ece_bench.data.language import majority_language
-from ece_bench.schema import Example, Labels, Language
+from ece_bench.schema import Example, Labels, Language, MainMetric
 from ece_bench.settings import Settings
 
 METADATA_FILE = "ece-bench.json"
@@ -26,6 +26,8 @@ class Metadata(Settings):
     max_characters: Annotated[StrictInt, Field(gt=0)] | None = None
     segment_separator: Annotated[str, Field(min_length=1)] | None = None
     scorers: tuple[Literal["strict", "released"], ...] = ("strict",)
+    # None means `default_main_metric`.
+    main_metric: MainMetric | None = None
     synthetic: StrictBool = False
     # The labels that come first, in this order. Others in train or dev follow, sorted.
     types: tuple[Name, ...] = ()
@@ -59,11 +61,13 @@ class Metadata(Settings):
         """Return the metadata of `dataset`, with defaults for what its splits already give."""
         texts = [example.text for split in SPLITS for example in dataset.split(split)]
         labels, seen = dataset.labels, Labels.seen_in(dataset.train + dataset.dev)
+        is_default_metric = dataset.main_metric == default_main_metric(dataset.train)
         values = {
             "language": None if dataset.language == majority_language(texts) else dataset.language,
             "max_characters": dataset.max_characters,
             "segment_separator": dataset.segment_separator,
             "scorers": dataset.scorers,
+            "main_metric": None if is_default_metric else dataset.main_metric,
             "synthetic": dataset.synthetic,
             "types": () if labels.types == seen.types else labels.types,
             "roles": () if labels.roles == seen.roles else labels.roles,
@@ -84,6 +88,7 @@ class Metadata(Settings):
             ),
             language=language,
             scorers=self.scorers,
+            main_metric=self.main_metric,
             synthetic=self.synthetic,
             max_characters=self.max_characters,
             segment_separator=self.segment_separator,

@@ -32,6 +32,11 @@ def stratified_split(
     return splits
 
 
+def hold_out_dev(train: Iterable[Example], seed: int = 0) -> dict[str, list[Example]]:
+    """Return "train" and "dev", a tenth of it, for a dataset that comes with no dev set."""
+    return stratified_split(train, ("dev", *["train"] * 9), seed)
+
+
 def nested_sample(examples: Sequence[Example], fraction: float) -> list[Example]:
     """Return a stratified share of `examples`. A smaller share is part of every larger one."""
     ordered = [example for group in _stratified_groups(examples, 0, None) for example in group]

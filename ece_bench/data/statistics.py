@@ -1,6 +1,6 @@
 """The statistics that `ece-bench data` prints."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from statistics import fmean, median
 from typing import Any
@@ -20,6 +20,8 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "synthetic": dataset.synthetic,
         "checksum": dataset.checksum,
         "max_characters": dataset.max_characters,
+        "main_metric": dataset.main_metric,
+        "repeated_sentences": _repeated_sentences(dataset),
         "splits": {split: _describe_split(dataset, split) for split in SPLITS},
         "types": _by_label({s: Counter(e.type for e in events[s]) for s in SPLITS}),
         "roles": _by_label({s: Counter(a.role for a in _arguments(events[s])) for s in SPLITS}),
@@ -63,6 +65,24 @@ def _describe_split(dataset: Dataset, split: str) -> dict[str, Any]:
             shares_segment_with_train(dataset, split)
         )
     return figures
+
+
+def _repeated_sentences(dataset: Dataset) -> dict[str, int]:
+    """Count the sentences that are, or open, several records, and those whose labels differ."""
+    labels, separator = defaultdict(list), dataset.segment_separator
+    for split in SPLITS:
+        for example in dataset.split(split):
+            pairs = frozenset((pair.types, pair.argument_strings) for pair in example.pairs)
+            sentence = example.text.partition(separator)[0] if separator else example.text
+            labels[sentence].append((split, pairs))
+    repeated = [records for records in labels.values() if len(records) > 1]
+    differing = [records for records in repeated if len({pairs for _, pairs in records}) > 1]
+    return {
+        "sentences": len(repeated),
+        "records": sum(map(len, repeated)),
+        "labelled_differently": len(differing),
+        "test_texts_labelled_differently": sum(s == "test" for r in differing for s, _ in r),
+    }
 
 
 def _events(examples: Iterable[Example]) -> list[Event]:

@@ -30,7 +30,7 @@ class Scores:
 
     @cached_property
     def counts(self) -> np.ndarray:
-        """The counts, of shape [texts, METRICS, (tp, fp, fn)]."""
+        """The counts, of shape [texts, metrics, (tp, fp, fn)]."""
         return count_texts(self.gold, self.predicted, self.scorer)
 
     def overall(self) -> Summary:
@@ -50,9 +50,9 @@ class Scores:
         return {name: summarise(counts) for name, counts in self.type_counts().items()}
 
     def type_counts(self) -> dict[str, list[int]]:
-        """Return each event type's tp, fp, fn for EAE, CET and ECE, most gold pairs first.
+        """Return each event type's tp, fp, fn for each metric, most gold pairs first.
 
-        EAE covers the type's events; CET and ECE cover the pairs that have it on either side.
+        EAE covers the type's events; the other metrics cover the pairs that have it on either side.
         """
         texts: dict[str, tuple[list[Pairs], list[Pairs]]] = defaultdict(lambda: ([], []))
         for sides in zip(self.gold, self.predicted, strict=True):

@@ -1,7 +1,7 @@
 """Loading the gold examples, and matching predictions to them by id."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Self
@@ -9,11 +9,11 @@ from typing import Self
 from ece_bench.data import load_dataset, read_examples
 from ece_bench.data.checks import LabelSpellings
 from ece_bench.data.corpora import ece_ccks
-from ece_bench.data.dataset import in_id_order
+from ece_bench.data.dataset import default_main_metric, in_id_order
 from ece_bench.data.problems import short_repr
 from ece_bench.errors import InputError, unknown_name
 from ece_bench.metrics.counts import SCORERS, Pairs
-from ece_bench.schema import Example, Labels
+from ece_bench.schema import Example, Labels, MainMetric
 
 DEFAULT_DATASET, DEFAULT_SPLIT = "ece-ccks", "test"
 
@@ -30,6 +30,7 @@ class Gold:
     synthetic: bool = False
     # None for a file.
     split: str | None = None
+    main_metric: MainMetric = "ece"
 
     @classmethod
     def load(
@@ -53,16 +54,19 @@ class Gold:
     def _from_dataset(cls, source: str | Path, split: str) -> Self:
         data = load_dataset(source)
         examples, english = data.split(split), data.labels.english
-        return cls(str(source), examples, data.scorers, english, data.synthetic, split)
+        return cls(
+            str(source), examples, data.scorers, english, data.synthetic, split, data.main_metric
+        )
 
     @classmethod
     def _from_file(cls, file: str | Path) -> Self:
         examples = in_id_order(read_examples(file))
+        gold = cls(str(file), examples, main_metric=default_main_metric(examples))
         # A file has no metadata, so only its labels can show that it is from the paper's corpus.
         seen, known = Labels.seen_in(examples), ece_ccks.LABELS
         if set(seen.types) <= set(known.types) and set(seen.roles) <= set(known.roles):
-            return cls(str(file), examples, ece_ccks.SCORERS, known.english)
-        return cls(str(file), examples)
+            return replace(gold, scorers=ece_ccks.SCORERS, english=known.english)
+        return gold
 
 
 def load_gold(

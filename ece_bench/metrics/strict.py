@@ -1,7 +1,7 @@
 """The `strict` scorer: the paper's definition of the metrics, independent of order."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from ece_bench.schema import CausalPair, Event
 
@@ -39,6 +39,12 @@ def match(gold: Sequence[object], predicted: Sequence[object]) -> Counts:
     return hits, len(predicted) - hits, len(gold) - hits
 
 
+def whole_pairs(pairs: Sequence[CausalPair]) -> list[Hashable]:
+    """Return the items that the `pair` metric counts: each pair's types and argument strings."""
+    return [(pair.types, pair.argument_strings) for pair in pairs]
+
+
 def count(gold: Sequence[CausalPair], predicted: Sequence[CausalPair]) -> list[Counts]:
-    """Return one text's (tp, fp, fn) for EAE, CET and ECE."""
-    return list(map(match, items(gold), items(predicted)))
+    """Return one text's (tp, fp, fn) for EAE, CET, ECE and `pair`."""
+    paper_metrics = map(match, items(gold), items(predicted))
+    return [*paper_metrics, match(whole_pairs(gold), whole_pairs(predicted))]

@@ -88,8 +88,9 @@ class NeuralAdapter(BaseAdapter):
         predictor = Predictor([example.text for example in dev], self.backbone)
 
         def tune(networks: Sequence[Network]) -> tuple[float, dict[str, float]]:
-            names = self.network.thresholds
-            return tune_thresholds(predictor.run(networks), dev, names, settings.thresholds)
+            decode, names = predictor.run(networks), self.network.thresholds
+            metric = self.context.main_metric
+            return tune_thresholds(decode, dev, names, settings.thresholds, metric)
 
         self.members, runs = [], []
         for member in range(settings.members):

@@ -9,7 +9,7 @@ import numpy as np
 from ece_bench import stats
 from ece_bench.data import DATASETS, load_dataset, read_predictions
 from ece_bench.errors import InputError, unknown_name
-from ece_bench.metrics import METRICS, align, count_texts
+from ece_bench.metrics import PAPER_METRICS, align, count_texts
 from ece_bench.metrics.gold import Gold
 from ece_bench.report.counts import read_counts
 from ece_bench.report.groups import Group, dataset_label, read_groups
@@ -194,5 +194,5 @@ def _file_counts(path: Path, gold: tuple[Example, ...], scorer: str) -> np.ndarr
 
 def _system(path: Path, group: Group | None, bootstrap: stats.BootstrapScores) -> System:
     model, profile = (group.finished_rows[0].name, group.profile) if group else (None, None)
-    f1 = dict(zip(METRICS, bootstrap.mean.tolist(), strict=True))
+    f1 = dict(zip(PAPER_METRICS, bootstrap.mean.tolist(), strict=True))
     return System(str(path), model, profile, len(bootstrap.by_seed), f1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ece_bench.errors import InputError
-from ece_bench.metrics import ERROR_KINDS, METRICS, precision_recall_f1
+from ece_bench.metrics import ERROR_KINDS, PAPER_METRICS, precision_recall_f1
 from ece_bench.report.model_row import ModelRow
 from ece_bench.results.record import COUNTS_FILE
 
@@ -38,7 +38,7 @@ def read_counts(row: ModelRow, split: str, scorer: str) -> RowCounts:
     for cell, totals in zip(row.cells, row.totals(split, scorer), strict=True):
         try:
             stored = cell.counts()[split]
-            counts = np.array(stored.counts[scorer]).reshape(len(stored.ids), len(METRICS), 3)
+            counts = np.array(stored.counts[scorer]).reshape(len(stored.ids), len(PAPER_METRICS), 3)
             errors.append([stored.errors[kind] for kind in ERROR_KINDS])
         except (KeyError, ValueError) as error:
             raise InputError(f"{cell.path / COUNTS_FILE}: damaged ({error!r})") from None

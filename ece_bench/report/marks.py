@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ece_bench import stats
-from ece_bench.metrics import METRICS, precision_recall_f1
+from ece_bench.metrics import PAPER_METRICS, precision_recall_f1
 from ece_bench.report.model_row import F1
 
 WILCOXON, BOOTSTRAP = "wilcoxon", "bootstrap"
@@ -50,7 +50,7 @@ def find_marks(
     for name in (name for name, test in tests.items() if test == WILCOXON):
         common = [seed for seed in counts[name] if seed in counts[reference]]
         gaps = np.array([_f1(counts[name][s]) - _f1(counts[reference][s]) for s in common])
-        for metric, by_seed in zip(METRICS, gaps.T, strict=True):
+        for metric, by_seed in zip(PAPER_METRICS, gaps.T, strict=True):
             if stats.wilcoxon(by_seed) < stats.ALPHA:
                 marks[name, metric] = Mark(bool(stats.signed_ranks(by_seed).sum() > 0), WILCOXON)
     if resampled := [name for name, test in tests.items() if test == BOOTSTRAP]:

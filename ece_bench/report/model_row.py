@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from ece_bench.config.overrides import dotted_items
-from ece_bench.metrics import METRICS, precision_recall_f1
+from ece_bench.metrics import PAPER_METRICS, precision_recall_f1
 from ece_bench.report import paper
 from ece_bench.report.names import ModelName, encoder_name, model_name
 from ece_bench.results.reading import StoredCell
 from ece_bench.results.record import RunRecord, Timings
 
 # Indices into the last two axes of a score array, [..., metrics, (precision, recall, F1)].
-ECE = METRICS.index("ece")
+ECE = PAPER_METRICS.index("ece")
 F1 = 2
 UNKNOWN = "unknown"
 
@@ -106,7 +106,9 @@ class ModelRow:
     def totals(self, split: str, scorer: str) -> np.ndarray:
         """Return the counts summed over texts, of shape [seeds, metrics, (tp, fp, fn)]."""
         by_seed = [record.scores[split][scorer] for record in self.records]
-        return np.array([[[s[m][k] for k in ("tp", "fp", "fn")] for m in METRICS] for s in by_seed])
+        return np.array(
+            [[[s[m][k] for k in ("tp", "fp", "fn")] for m in PAPER_METRICS] for s in by_seed]
+        )
 
     def scores(self, split: str, scorer: str) -> np.ndarray:
         """Return the scores, of shape [seeds, metrics, (precision, recall, F1)]."""

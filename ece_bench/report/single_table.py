@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ece_bench.errors import InputError, unknown_name
-from ece_bench.metrics import METRICS
+from ece_bench.metrics import PAPER_METRICS
 from ece_bench.report import marks, paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.groups import Group
@@ -61,7 +61,7 @@ def build_table(
     name = name or (f"results-by-{by}" if by else "results")
     if not re.fullmatch(r"[\w.:-]+", name, re.ASCII):
         raise InputError(f"A table's name takes only letters, digits and . : - _, not {name!r}.")
-    scores = parse_metrics(metrics or (["ece"] if by else METRICS))
+    scores = parse_metrics(metrics or (["ece"] if by else PAPER_METRICS))
     rows = [rows] if isinstance(rows, str) else rows
     measured = [row for row in rows if not row.startswith(_PUBLISHED)]
     if not measured:

@@ -46,6 +46,7 @@ def data_record(dataset: Dataset, variant: DataVariant | None = None) -> DataRec
             "labels": hashlib.sha256(labels.encode()).hexdigest()[:16],
             "max_characters": dataset.max_characters,
             "segment_separator": dataset.segment_separator,
+            "main_metric": dataset.main_metric,
         },
         variant=variant or DataVariant(),
         synthetic=dataset.synthetic,

@@ -18,7 +18,8 @@ def upgrade_record(record: dict[str, Any]) -> dict[str, Any]:
         config = config | {"settings": masked(config["settings"])}
         # No other dataset had a protocol. Language and labels followed from the checksum.
         cut, separator = (150, "###") if data["name"] == "ece-ccks" else (None, None)
-        data = data | {"protocol": {"max_characters": cut, "segment_separator": separator}}
+        protocol = {"max_characters": cut, "segment_separator": separator, "main_metric": "ece"}
+        data = data | {"protocol": protocol}
     # Validating fills in the profile keys that were added since, with their defaults.
     config = config | {"profile": profile.model_dump(mode="json")}
     return record | {"config": config, "data": data}

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
 from ece_bench.adapter import FitSummary
@@ -35,12 +36,18 @@ class DataRecord(BaseModel):
 
     name: str
     checksum: str
-    # How the examples are read: language, a digest of the labels, and where texts are cut.
+    # How the examples are read: language, a digest of the labels, where texts are cut, and the
+    # metric that selects models.
     protocol: dict[str, Any] = {}
     synthetic: bool
     english_types: dict[str, str]
     # The `data.*` keys of the run. Their suffix ends `name`.
     variant: DataVariant = DataVariant()
+
+    @property
+    def main_metric(self) -> str:
+        """The metric that selected the model, and that leads its tables."""
+        return self.protocol.get("main_metric", "ece")
 
     @property
     def base_name(self) -> str:
@@ -104,12 +111,21 @@ class SplitCounts(BaseModel):
     shares_segment_with_train: list[bool]
     # counts[scorer][text] is tp, fp, fn for EAE, then CET, then ECE.
     counts: dict[str, list[list[int]]]
-    # errors[kind][text]: wrong_type_pair, redundant_arguments, missing_arguments.
+    # pair_counts[text] is the same for `pair`, then `partial`, under strict. None in older cells.
+    pair_counts: list[list[int]] | None = None
+    # errors[kind][text], for each of ERROR_KINDS. Older cells lack wrong_link.
     errors: dict[str, list[bool]]
     # Gold type, the type predicted in its place, and how often.
     confusions: list[tuple[str, str, int]]
-    # by_type[scorer][event type] is the nine counts, summed over the texts. None in older cells.
+    # by_type[scorer][event type] is each metric's counts, summed over texts. None in older cells.
     by_type: dict[str, dict[str, list[int]]] | None = None
+
+    def array(self, scorer: str) -> np.ndarray:
+        """Return the counts of the metrics that are stored, as [texts, metrics, (tp, fp, fn)]."""
+        parts = [self.counts[scorer]]
+        if scorer == "strict" and self.pair_counts is not None:
+            parts.append(self.pair_counts)
+        return np.hstack(parts).reshape(len(self.ids), -1, 3)
 
 
 # COUNTS_FILE is a JSON object with the counts of each scored split.

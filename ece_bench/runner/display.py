@@ -10,6 +10,7 @@ from rich.progress import TaskID
 
 from ece_bench.helpers.console import log, progress_bars
 from ece_bench.helpers.escaping import printable
+from ece_bench.metrics import METRIC_LABELS
 from ece_bench.results.reading import read_cell
 from ece_bench.runner.cell import Cell
 
@@ -96,8 +97,9 @@ class Display:
         else:
             record = read_cell(cell.path).record
             assert record.timings
-            dev_f1 = record.scores["dev"]["strict"]["ece"]["f1"]
-            message = f"done in {_duration(record.timings.wall_seconds)}, dev ECE F1 {dev_f1:.2f}"
+            metric = record.data.main_metric
+            score = f"{METRIC_LABELS[metric]} F1 {record.scores['dev']['strict'][metric]['f1']:.2f}"
+            message = f"done in {_duration(record.timings.wall_seconds)}, dev {score}"
         self.finished += 1
         self._bars.advance(self._overall)
         log(f"[{self.finished}/{self.cells}] {cell.label}: {message}")

@@ -25,7 +25,7 @@ from ece_bench.results.record import (
     RunRecord,
 )
 from ece_bench.results.reference import default_results_folder, is_reference
-from ece_bench.runner.scoring import Predictions, prediction_lines, score_split
+from ece_bench.results.scoring import Predictions, prediction_lines, score_split
 from ece_bench.runner.store import cell_lock, experiment_folder, folder_name, publishing, write_gzip
 from ece_bench.schema import Example
 

@@ -24,9 +24,9 @@ from ece_bench.results.record import (
     RunRecord,
     Timings,
 )
+from ece_bench.results.scoring import prediction_lines, score_split
 from ece_bench.runner.cell import Cell
 from ece_bench.runner.import_log import ImportLog
-from ece_bench.runner.scoring import prediction_lines, score_split
 from ece_bench.runner.store import publishing, write_gzip
 
 # Our files in a cell's work folder, hidden from those that the model keeps there.
@@ -64,6 +64,7 @@ def train_cell(
         work_dir,
         cache_dir(),
         progress,
+        dataset.main_metric,
     )
     seed_global_generators(seed)
     restored = _restored(cell, entry, context)

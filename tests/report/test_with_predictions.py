@@ -10,7 +10,7 @@ from ece_bench.data import load_dataset, to_record
 from ece_bench.errors import InputError
 from ece_bench.report import build_report, compare, render_report
 from ece_bench.results.record import COUNTS, COUNTS_FILE, PREDICTIONS_FILE, RUN_FILE
-from ece_bench.runner.scoring import prediction_lines, score_split
+from ece_bench.results.scoring import prediction_lines, score_split
 from ece_bench.runner.store import write_gzip
 from tests.report.factory import write_cell, write_row
 

@@ -7,6 +7,8 @@ from ece_bench.data.dataset import Dataset
 DATASETS = {
     "ece-ccks": "The paper's corpus: 7,000 Chinese financial texts, 39 types, 3 roles",
     "causal-news": "Causal News Corpus V2: 3,415 English news sentences, one type, one role",
+    "scite": "SCITE: 5,236 English sentences from SemEval-2010, one type, one role",
+    "phee": "PHEE, recast: 4,827 English sentences on drug effects, 3 types, 7 roles",
     "sample": "Synthetic Chinese sentences, bundled for the demo and tests",
 }
 

@@ -7,8 +7,8 @@ import re
 from ece_bench.data.corpora.download import Remote
 from ece_bench.data.dataset import Dataset
 from ece_bench.data.files import open_text
-from ece_bench.data.splitting import stratified_split
-from ece_bench.schema import Argument, CausalPair, Event, Example, Labels
+from ece_bench.data.splitting import hold_out_dev
+from ece_bench.schema import UNTYPED, CausalPair, Example, span_event
 
 REMOTE = Remote(
     "causal-news",
@@ -23,15 +23,14 @@ REMOTE = Remote(
         ),
     },
 )
-TYPE, ROLE = "event", "span"
 _TAG = re.compile(r"<(/?(?:ARG|SIG)\d+)>")
 
 
 def load() -> Dataset:
     """Load the corpus. Its test labels are private: test is its dev, dev a tenth of its train."""
     train, test = map(_read, REMOTE.files)
-    splits = stratified_split(train, ("dev", *["train"] * 9), seed=0) | {"test": test}
-    return Dataset.of(REMOTE.name, splits, labels=Labels((TYPE,), (ROLE,)), language="en")
+    splits = hold_out_dev(train) | {"test": test}
+    return Dataset.of(REMOTE.name, splits, labels=UNTYPED, language="en", main_metric="pair")
 
 
 def _read(file: str) -> list[Example]:
@@ -53,9 +52,5 @@ def parse_pair(tagged: str) -> CausalPair:
     for before, tag in zip(parts[:-1:2], parts[1::2], strict=True):
         text += before
         offsets[tag] = len(text)
-
-    def event(tag: str) -> Event:
-        start, end = offsets[tag], offsets[f"/{tag}"]
-        return Event(TYPE, (Argument(ROLE, text[start:end], start, end),))
-
-    return CausalPair(event("ARG0"), event("ARG1"))
+    cause, effect = (span_event(text, offsets[tag], offsets[f"/{tag}"]) for tag in ("ARG0", "ARG1"))
+    return CausalPair(cause, effect)

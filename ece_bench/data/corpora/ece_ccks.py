@@ -80,6 +80,7 @@ def load() -> Dataset:
         labels=LABELS,
         language="zh",
         scorers=SCORERS,
+        main_metric="ece",
         max_characters=150,
         segment_separator="###",
     )

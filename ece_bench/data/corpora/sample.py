@@ -148,4 +148,6 @@ def load() -> Dataset:
                 written.add(example.text)
                 examples.append(example)
     labels = Labels(tuple(PHRASES), CCKS_ROLES, {name: ENGLISH[name] for name in PHRASES})
-    return Dataset.of("sample", splits, labels=labels, language="zh", synthetic=True)
+    return Dataset.of(
+        "sample", splits, labels=labels, language="zh", synthetic=True, main_metric="ece"
+    )

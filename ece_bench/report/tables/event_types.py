@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ece_bench.errors import InputError
-from ece_bench.metrics import METRICS, precision_recall_f1
+from ece_bench.metrics import PAPER_METRICS, precision_recall_f1
 from ece_bench.report import marks
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.model_row import ModelRow
@@ -16,7 +16,7 @@ from ece_bench.report.tables.chosen import ENCODER_KEYS
 from ece_bench.report.tables.score_columns import Score, score_entries
 from ece_bench.report.tables.table import Column, Entry, Section, Table, number
 
-_CET = METRICS.index("cet")
+_CET = PAPER_METRICS.index("cet")
 # Seed -> event type -> tp, fp and fn of each metric.
 _TypeCounts = dict[int, dict[str, list[int]]]
 
@@ -80,7 +80,7 @@ def _read(row: ModelRow, split: str, scorer: str) -> _TypeCounts:
 
 def _as_array(counts: list[int] | None) -> np.ndarray:
     """Return a type's counts as those of one text: [1, metrics, (tp, fp, fn)]."""
-    return np.array(counts or [0] * 3 * len(METRICS)).reshape(1, len(METRICS), 3)
+    return np.array(counts or [0] * 3 * len(PAPER_METRICS)).reshape(1, len(PAPER_METRICS), 3)
 
 
 def _encoder_note(rows: Sequence[ModelRow]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ece_bench.metrics import METRICS
+from ece_bench.metrics import PAPER_METRICS
 from ece_bench.report import paper
 from ece_bench.report.groups import Group
 from ece_bench.report.model_row import ModelRow
@@ -13,7 +13,7 @@ from ece_bench.report.tables.table import NOT_RUN, Column, Entry, Section, Table
 
 MODEL = Column("Model", is_text=True)
 SEEDS = Column("Seeds")
-METRIC_LABELS = [metric.upper() for metric in METRICS]
+METRIC_LABELS = [metric.upper() for metric in PAPER_METRICS]
 PAPER_SECTION = f"Models of {paper.CITATION}"
 OTHER_MODELS_SECTION = "Other models"
 MEAN_NOTE = "Scores are in percent, as the mean over seeds; ± is the standard deviation."

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ece_bench.metrics import METRICS
+from ece_bench.metrics import PAPER_METRICS
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.groups import Group
@@ -23,7 +23,7 @@ def published_table(group: Group) -> Table:
         "published",
         "F1 beside the published figures",
         paper.closest_score_table(group.experiment, group.split),
-        dict(zip(METRICS, layout.METRIC_LABELS, strict=True)),
+        dict(zip(PAPER_METRICS, layout.METRIC_LABELS, strict=True)),
         lambda row: row.scores(group.split, paper.SCORER)[..., F1].T,
     )
     if group.split != "test":

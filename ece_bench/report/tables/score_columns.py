@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ece_bench.errors import unknown_name
-from ece_bench.metrics import METRICS
+from ece_bench.metrics import PAPER_METRICS
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.marks import Mark
 from ece_bench.report.model_row import F1
@@ -33,7 +33,7 @@ class Score:
 def parse_metrics(names: Sequence[str]) -> list[Score]:
     """Return the scores that names such as `ece`, `ece.p` and `ece.all` stand for."""
     known: dict[str, list[Score]] = {}
-    for metric in METRICS:
+    for metric in PAPER_METRICS:
         scores = {f"{metric}.{m.lower()}": [Score(metric, i)] for i, m in enumerate(MEASURES)}
         every = [score for (score,) in scores.values()]
         known |= {metric: [Score(metric)], f"{metric}.all": every, **scores}
@@ -49,7 +49,7 @@ def score_entries(
     """Average the row's `values`, [seeds, metrics, measures]. An F1 gets its deviation and mark."""
     entries = []
     for score in scores:
-        by_seed = values[:, METRICS.index(score.metric), score.measure]
+        by_seed = values[:, PAPER_METRICS.index(score.metric), score.measure]
         f1 = replace(mean_and_deviation(by_seed), mark=marks.get((name, score.metric)))
         entries.append(f1 if score.measure == F1 else number(by_seed.mean()))
     return entries

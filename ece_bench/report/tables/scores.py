@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ece_bench.metrics import METRICS
+from ece_bench.metrics import PAPER_METRICS
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.groups import Group
@@ -18,7 +18,7 @@ from ece_bench.report.tables.score_columns import (
 )
 from ece_bench.report.tables.table import NO_VALUE, Entry, Table, column_groups, number
 
-_SCORES = parse_metrics([f"{metric}.all" for metric in METRICS])
+_SCORES = parse_metrics([f"{metric}.all" for metric in PAPER_METRICS])
 _SCORE_COLUMNS = column_groups(METRIC_LABELS, MEASURES)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ece_bench import stats
-from ece_bench.metrics import METRICS
+from ece_bench.metrics import PAPER_METRICS
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.model_row import ModelRow
@@ -88,7 +88,7 @@ def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Ent
         row.name for row in rows if min(len(row.cells), len(analysis.reference.cells)) > 1
     ]
     wilcoxon, bootstrap = {}, {}
-    for metric in METRICS:
+    for metric in PAPER_METRICS:
         wilcoxon[metric] = _holm({name: tests[name][metric].wilcoxon_p for name in tests})
         bootstrap[metric] = _holm({name: tests[name][metric].bootstrap_p for name in multi_seed})
     lines = []

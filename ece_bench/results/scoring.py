@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ece_bench import metrics
 from ece_bench.data import shares_segment_with_train, to_record
 from ece_bench.data.dataset import Dataset
@@ -22,6 +24,7 @@ def score_split(
     examples = dataset.split(split)
     gold = [example.pairs for example in examples]
     counts = {scorer: metrics.count_texts(gold, predicted, scorer) for scorer in dataset.scorers}
+    paper = len(metrics.PAPER_METRICS)
     both = list(zip(gold, predicted, strict=True))
     kinds = [metrics.error_kinds(*pairs) for pairs in both]
     confusions = Counter(types for pairs in both for types in metrics.type_confusions(*pairs))
@@ -29,11 +32,16 @@ def score_split(
         ids=[example.id for example in examples],
         gold_pairs=[len(pairs) for pairs in gold],
         shares_segment_with_train=shares_segment_with_train(dataset, split),
-        counts={scorer: array.reshape(-1, 9).tolist() for scorer, array in counts.items()},
+        counts={scorer: _rows(array[:, :paper]) for scorer, array in counts.items()},
+        pair_counts=_rows(counts["strict"][:, paper:]),
         errors={kind: [kind in found for found in kinds] for kind in metrics.ERROR_KINDS},
         confusions=[(*types, count) for types, count in sorted(confusions.items())],
         by_type=metrics.count_types(gold, predicted, dataset.scorers),
     )
+
+
+def _rows(counts: np.ndarray) -> list[list[int]]:
+    return counts.reshape(len(counts), -1).tolist()
 
 
 def prediction_lines(dataset: Dataset, predicted: Predictions) -> bytes:
