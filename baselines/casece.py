@@ -1,6 +1,6 @@
 """CasECE (after CasRel, Wei et al., 2020): the cause first, then the effect given that cause."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from ece_bench.nn.encoders.base import Embedded
 from ece_bench.nn.heads import TypeHead
 from ece_bench.nn.instances import one_event_per_type
 from ece_bench.nn.losses import sparse_cross_entropy
+from ece_bench.nn.span_events import nesting_layers, split_events, split_pairs
 
 from .components.joint_confidence import JointConfidenceConfig, apply_joint_confidence
 from .components.role_tagger import RoleTagger, through_boundaries
@@ -38,12 +39,18 @@ class Query(NamedTuple):
     target_type: int | None = None
 
 
-def cascade(pairs: Sequence[TokenPair]) -> list[tuple[TokenEvent, list[TokenEvent]]]:
-    """Group `pairs` as (cause, its effects), merging events that have the same type."""
-    return [
-        (cause, one_event_per_type(pair.effect for pair in pairs if pair.cause.type == cause.type))
+def cascade(pairs: Sequence[TokenPair], span_events: bool) -> dict[TokenEvent, list[TokenEvent]]:
+    """Map each cause to its effects, merged by type. So are the causes, unless `span_events`."""
+    if span_events:
+        pairs = split_pairs(pairs)
+        return {
+            pair.cause: one_event_per_type(p.effect for p in pairs if p.cause == pair.cause)
+            for pair in pairs
+        }
+    return {
+        cause: one_event_per_type(pair.effect for pair in pairs if pair.cause.type == cause.type)
         for cause in one_event_per_type(pair.cause for pair in pairs)
-    ]
+    }
 
 
 class Stage(nn.Module):
@@ -65,6 +72,8 @@ class Stage(nn.Module):
 
 class CascadeNetwork(Network):
     """P(cause, effect) = P(cause) P(effect | cause), from two stages that share an encoder."""
+
+    pairs_spans = True
 
     def __init__(self, config: CasEceConfig, task: Task) -> None:
         super().__init__(config, task)
@@ -109,10 +118,12 @@ class CascadeNetwork(Network):
 
     def loss(self, batch: Batch) -> Tensor:
         embedded = self.encoder.embed(batch)
-        cascades = list(enumerate(map(cascade, batch.gold)))
-        causes = {Query(text): [cause for cause, _ in groups] for text, groups in cascades}
+        cascades = list(enumerate(cascade(pairs, self.task.span_events) for pairs in batch.gold))
+        causes = {Query(text): one_event_per_type(groups) for text, groups in cascades}
         effects = {
-            Query(text, cause): events for text, groups in cascades for cause, events in groups
+            Query(text, cause): events
+            for text, groups in cascades
+            for cause, events in groups.items()
         }
         loss = self._stage_loss(self.cause_stage, causes, embedded, batch)
         if not effects:
@@ -151,9 +162,17 @@ class CascadeNetwork(Network):
             return []
         queries = [query._replace(target_type=event_type) for query, event_type, _ in predicted]
         spans = stage.tagger.spans(*self.encode(embedded, queries, batch))
-        return [
+        found = [
             (query, TokenEvent(event_type, arguments), probability)
             for (query, event_type, probability), arguments in zip(predicted, spans, strict=True)
+        ]
+        if not self.task.span_events:
+            return found
+        return [
+            (query, alone, probability * p_span)
+            for query, event, probability in found
+            for alone, p_span in split_events([event]).items()
+            if probability * p_span >= self.task.floor
         ]
 
     def candidates(self, batch: Batch) -> list[list[TokenPair]]:
@@ -180,8 +199,21 @@ class CasEce(SchemeAdapter):
     version = "2"
 
     def through_scheme(self, instance: Instance) -> list[TokenPair]:
+        _, roles = self.label_counts
         return [
-            TokenPair(through_boundaries(cause), through_boundaries(effect))
-            for cause, effects in cascade(instance.pairs)
+            TokenPair(through_boundaries(cause, roles, 1), through_boundaries(effect, roles, 1))
+            for cause, effects in cascade(instance.pairs, span_events=False).items()
             for effect in effects
+        ]
+
+    def through_span_scheme(self, instance: Instance) -> list[TokenPair]:
+        def recovered(events: Iterable[TokenEvent]) -> dict[TokenEvent, float]:
+            roles, layers = self.label_counts[1], nesting_layers(True)
+            return split_events(through_boundaries(event, roles, layers) for event in events)
+
+        groups = cascade(instance.pairs, span_events=True)
+        return [
+            TokenPair(cause, effect)
+            for cause in recovered(one_event_per_type(groups))
+            for effect in recovered(groups.get(cause, ()))
         ]

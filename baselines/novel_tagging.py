@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ece_bench.nn import Batch, Instance, Network, SchemeAdapter, Span, Task, TokenEvent, TokenPair
+from ece_bench.nn.span_events import split_pairs
 from ece_bench.nn.spans import END, START, Boundaries, decode_spans
 from ece_bench.schema import CAUSE, EFFECT
 
@@ -92,6 +93,8 @@ def to_pairs(
 class NovelTaggingNetwork(Network):
     """A softmax at each token over O and all side-type-role-boundary labels."""
 
+    pairs_spans = True
+
     def __init__(self, config: NovelTaggingConfig, task: Task) -> None:
         super().__init__(config, task)
         self.encoder = task.encoder()
@@ -105,9 +108,8 @@ class NovelTaggingNetwork(Network):
         return self.labels(self.encoder.read(batch).tokens).float()
 
     def loss(self, batch: Batch) -> Tensor:
-        labels = label_tensor(
-            batch, lambda i: to_labels(i, self.task.types, self.task.roles)
-        ).flatten()
+        rows = (to_labels(i, self.task.types, self.task.roles) for i in batch.instances)
+        labels = label_tensor(batch, rows).flatten()
         losses = functional.cross_entropy(self(batch).flatten(0, 1), labels, reduction="none")
         return losses.where(labels == OUTSIDE, losses * self.config.bias_weight).sum()
 
@@ -119,10 +121,11 @@ class NovelTaggingNetwork(Network):
         mass = probabilities[..., 1:].sum(1).unflatten(-1, (2, types, -1)).sum(-1)
         shares, best_types = functional.normalize(mass, p=1, dim=-1).max(-1)  # [texts, sides]
         rows = labelled_tokens(labels, probabilities, batch), best_types.tolist(), shares.tolist()
-        return [
+        pairs = [
             to_pairs(labelled, list(zip(best, share, strict=True)), types, self.task.roles)
             for labelled, best, share in zip(*rows, strict=True)
         ]
+        return list(map(split_pairs, pairs)) if self.task.span_events else pairs
 
 
 class NovelTagging(SchemeAdapter):
@@ -138,3 +141,6 @@ class NovelTagging(SchemeAdapter):
         # For the ceiling, assume that an untagged side's type is predicted correctly.
         fallbacks = [(event_type, 1.0) for event_type in instance.pairs[0].types]
         return to_pairs(labelled, fallbacks, *self.label_counts)
+
+    def through_span_scheme(self, instance: Instance) -> list[TokenPair]:
+        return split_pairs(self.through_scheme(instance))

@@ -10,11 +10,12 @@ import torch
 from pydantic import PositiveFloat
 from torch import Tensor, nn
 
-from ece_bench.nn import Batch, Span, Task, TokenPair
+from ece_bench.nn import Batch, Instance, Span, Task, TokenPair
 from ece_bench.nn.encoders.base import Encoded
 from ece_bench.nn.heads import ConditionalLayerNorm, logit
 from ece_bench.nn.losses import sparse_cross_entropy
 from ece_bench.nn.precision import MASKED_LOGIT
+from ece_bench.nn.span_events import split_pairs
 
 from .components.joint_confidence import JointConfidenceConfig, apply_joint_confidence
 from .components.type_pair_first import (
@@ -24,6 +25,7 @@ from .components.type_pair_first import (
     TypePairAdapter,
     TypePairNetwork,
     side_role_spans,
+    with_arguments,
 )
 
 # The last two channels; before them come the head-to-tail links of each side and role.
@@ -77,19 +79,30 @@ class TokenPairTable(nn.Module):
         return band, across.float() / math.sqrt(RANK) + self.across_bias
 
 
+def cross_link(cause: Span, effect: Span, links: np.ndarray) -> float:
+    """Return the lower probability of two arguments' head-to-head and tail-to-tail links."""
+    heads = links[HEAD_TO_HEAD, cause.first, effect.first]
+    return float(min(heads, links[TAIL_TO_TAIL, cause.last, effect.last]))
+
+
+def linked_spans(pair: TokenPair, spans: Sides, links: np.ndarray) -> list[TokenPair]:
+    """Pair each cause span with each effect span, as confident as the weakest of its links."""
+    return [
+        split._replace(
+            probability=pair.probability
+            * min(split.probability, cross_link(*split.cause.spans, *split.effect.spans, links))
+        )
+        for split in split_pairs([with_arguments(pair._replace(probability=1.0), spans)])
+    ]
+
+
 def linked_arguments(spans: Sides, links: np.ndarray) -> Sides:
     """Rescore each argument by the geometric mean of its probability and its best cross link.
 
     `links` is [2, cause token, effect token]. If the other side has no argument with a probability
     of 0.5 or more, the pair is taken as one-sided and the scores are kept.
     """
-    link_probabilities = {
-        (cause, effect): min(
-            float(links[HEAD_TO_HEAD, cause.first, effect.first]),
-            float(links[TAIL_TO_TAIL, cause.last, effect.last]),
-        )
-        for cause, effect in product(*spans)
-    }
+    link_probabilities = {ends: cross_link(*ends, links) for ends in product(*spans)}
 
     def rescored(side: int) -> list[Span]:
         if all(other.probability < 0.5 for other in spans[1 - side]):
@@ -107,6 +120,8 @@ def linked_arguments(spans: Sides, links: np.ndarray) -> Sides:
 
 class PairLinkingNetwork(TypePairNetwork):
     """Links types, then links the tokens of CLN(type pair, text) for each linked pair."""
+
+    pairs_spans = True
 
     def __init__(self, config: PairLinkingConfig, task: Task) -> None:
         super().__init__(config, task, type_prior=config.type_prior)
@@ -135,7 +150,9 @@ class PairLinkingNetwork(TypePairNetwork):
         ]
         side_to_side = [
             cell
-            for row, pair in enumerate(rows.pairs)
+            for row, (text, merged) in enumerate(zip(rows.texts, rows.pairs, strict=True))
+            for pair in (batch.gold[text] if self.task.span_events else [merged])
+            if pair.types == merged.types
             for cause, effect in product(pair.cause.spans, pair.effect.spans)
             for cell in (
                 (row, HEAD_TO_HEAD, cause.first, effect.first),
@@ -145,17 +162,22 @@ class PairLinkingNetwork(TypePairNetwork):
         loss = sparse_cross_entropy(within, head_to_tail, batch)
         return loss + sparse_cross_entropy(across, side_to_side, batch)
 
-    def arguments(self, rows: PairRows, batch: Batch) -> list[Sides]:
+    def pairs(self, rows: PairRows, batch: Batch) -> list[list[TokenPair]]:
         within, across = self._token_link_logits(rows)
         likely = self.task.likely(within.sigmoid(), per_pair=4)
-        arguments = []
-        for cells, links in zip(likely, across.sigmoid().cpu().numpy(), strict=True):
+        pairs = []
+        for pair, cells, links in zip(
+            rows.pairs, likely, across.sigmoid().cpu().numpy(), strict=True
+        ):
             spans: Sides = ([], [])
             for (channel, head, extent), probability in cells:
                 side, role = divmod(channel, self.task.roles)
                 spans[side].append(Span(role, head, head + extent, probability))
-            arguments.append(linked_arguments(spans, links))
-        return arguments
+            if self.task.span_events:
+                pairs.append(linked_spans(pair, spans, links))
+            else:
+                pairs.append([with_arguments(pair, linked_arguments(spans, links))])
+        return pairs
 
 
 class PairLinking(TypePairAdapter):
@@ -164,3 +186,15 @@ class PairLinking(TypePairAdapter):
     Config = PairLinkingConfig
     network = PairLinkingNetwork
     version = "2"
+
+    def through_span_scheme(self, instance: Instance) -> list[TokenPair]:
+        def ends(pair: TokenPair) -> list[tuple[object, ...]]:
+            cause, effect = *pair.cause.spans, *pair.effect.spans
+            return [
+                (pair.types, HEAD_TO_HEAD, cause.first, effect.first),
+                (pair.types, TAIL_TO_TAIL, cause.last, effect.last),
+            ]
+
+        links = {link for pair in split_pairs(instance.pairs) for link in ends(pair)}
+        every = split_pairs(self.through_scheme(instance))
+        return [pair for pair in every if links.issuperset(ends(pair))]

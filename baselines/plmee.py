@@ -84,5 +84,6 @@ class Plmee(PipelineAdapter):
     Config = JointConfidenceConfig
     network = PlmeePipeline
 
-    def recovered_events(self, instance: Instance) -> list[TokenEvent]:
-        return [through_boundaries(event) for event in gold_events(instance.pairs)]
+    def recovered_events(self, instance: Instance, layers: int) -> list[TokenEvent]:
+        _, roles = self.label_counts
+        return [through_boundaries(event, roles, layers) for event in gold_events(instance.pairs)]

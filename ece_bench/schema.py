@@ -45,14 +45,21 @@ class Argument:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """An event `type` and its `arguments`, of which there may be none."""
+    """An event `type` and its `arguments`, of which there may be none.
+
+    `trigger` is the word that a model took as the sign of the type, if it names one. It has the
+    role "trigger", and is evidence only: it is not scored.
+    """
 
     type: str
     arguments: tuple[Argument, ...] = ()
+    trigger: Argument | None = None
 
     def within(self, start: int, end: int) -> Self:
-        """Apply `Argument.within` to every argument."""
-        return replace(self, arguments=tuple(a.within(start, end) for a in self.arguments))
+        """Apply `Argument.within` to every argument, and to the trigger."""
+        arguments = tuple(a.within(start, end) for a in self.arguments)
+        trigger = self.trigger and self.trigger.within(start, end)
+        return replace(self, arguments=arguments, trigger=trigger)
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +148,7 @@ def in_stored_order(pairs: Iterable[CausalPair]) -> list[CausalPair]:
 
     def ordered(event: Event) -> Event:
         arguments = sorted(event.arguments, key=lambda a: (a.start or 0, a.end or 0, a.role))
-        return Event(event.type, tuple(arguments))
+        return Event(event.type, tuple(arguments), event.trigger)
 
     return [
         CausalPair(ordered(pair.cause), ordered(pair.effect), pair.score)

@@ -19,17 +19,19 @@ class JointConfidenceConfig(TypePriorConfig):
     }
 
 
+def joint_confidence(pair: TokenPair) -> TokenPair:
+    """Multiply each argument's probability by its pair's."""
+
+    def scaled(event: TokenEvent) -> TokenEvent:
+        spans = (s._replace(probability=s.probability * pair.probability) for s in event.spans)
+        return event._replace(spans=tuple(spans))
+
+    return pair._replace(cause=scaled(pair.cause), effect=scaled(pair.effect))
+
+
 def apply_joint_confidence(
     candidates: Sequence[Sequence[TokenPair]], config: JointConfidenceConfig
 ) -> list[list[TokenPair]]:
-    """Multiply each argument's probability by its pair's, if `config` asks for that."""
-
-    def scaled(event: TokenEvent, factor: float) -> TokenEvent:
-        spans = (span._replace(probability=span.probability * factor) for span in event.spans)
-        return TokenEvent(event.type, tuple(spans))
-
-    def joint(pair: TokenPair) -> TokenPair:
-        cause, effect = (scaled(event, pair.probability) for event in pair.events)
-        return TokenPair(cause, effect, pair.probability)
-
-    return [list(map(joint, pairs) if config.joint_confidence else pairs) for pairs in candidates]
+    """Apply `joint_confidence` to each text's pairs, if `config` asks for that."""
+    is_on = config.joint_confidence
+    return [list(map(joint_confidence, pairs) if is_on else pairs) for pairs in candidates]

@@ -7,6 +7,7 @@ from ece_bench.nn import Task
 from ece_bench.nn.heads import sparse_linear
 from ece_bench.nn.layers import Dropout
 
+from .distance import BUCKETS, distance_buckets
 from .type_prior import log_odds
 
 HIDDEN = 256
@@ -25,6 +26,8 @@ class PairClassifier(nn.Module):
             Dropout(0.1),
             sparse_linear(HIDDEN, 1, 0.5 if type_prior else 0.1),
         )
+        # Spans of one type differ only in where they are, so their distance is an input too.
+        self.distances = nn.Embedding(BUCKETS, HIDDEN) if task.span_events else None
         self.prior = None
         if type_prior:
             # Both events are given, so divide a pair's count by the count of its rarer type.
@@ -49,7 +52,10 @@ class PairClassifier(nn.Module):
         arguments = (argument_weights / totals) @ tokens
         events = self.event(torch.cat([type_vectors, arguments], -1)) + self.type_embeddings(types)
         causes, effects = torch.broadcast_tensors(events[:, :, None], events[:, None])
-        logits = self.mlp(torch.cat([causes, effects, causes * effects], -1))[..., 0].float()
+        product = causes * effects
+        if self.distances is not None:
+            product = product + self.distances(distance_buckets(argument_weights.argmax(-1)))
+        logits = self.mlp(torch.cat([causes, effects, product], -1))[..., 0].float()
         if self.prior is None:
             return logits
         return logits + self.prior[types[:, :, None], types[:, None]]

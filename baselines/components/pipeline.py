@@ -16,6 +16,7 @@ from ece_bench.nn.heads import TypeHead
 from ece_bench.nn.instances import one_event_per_type
 from ece_bench.nn.losses import sparse_cross_entropy
 from ece_bench.nn.precision import MASKED_LOGIT
+from ece_bench.nn.span_events import nesting_layers, split_events, split_pairs
 
 from .pair_classifier import PairClassifier
 from .type_prior import TypePriorConfig
@@ -35,7 +36,7 @@ class EncodedBatch:
 
 
 class EventExtractor(nn.Module):
-    """Finds events' arguments. All arguments of one type make one event."""
+    """Finds the arguments of each event type."""
 
     # Whether the extractor encodes the text again for each event type, with that type marked.
     marks_types: ClassVar[bool] = False
@@ -66,6 +67,7 @@ class Pipeline(Network):
     """An event extractor, a type head and a pair classifier, trained jointly on one encoder."""
 
     extractor_class: ClassVar[type[EventExtractor]]
+    pairs_spans = True
 
     def __init__(self, config: Any, task: Task) -> None:
         super().__init__(config, task)
@@ -87,17 +89,13 @@ class Pipeline(Network):
         negatives = non_gold.topk(min(NEGATIVE_EVENTS, self.task.types))
         extractor_loss, negative_weights = self.extractor.loss(encoded, gold, negatives.indices)
 
-        types, weights, event_mask = _event_tensors(gold, batch)
+        linked = [_linked_events(pairs, self.task.span_events) for pairs in batch.gold]
+        types, weights, event_mask = _event_tensors([events for events, _ in linked], batch)
         types = torch.cat([types, negatives.indices], 1)
         weights = torch.cat([weights, negative_weights * batch.mask[:, None]], 1)
         event_mask = torch.cat([event_mask, negatives.values > MASKED_LOGIT / 2], 1)
         pair_logits = self.pair_classifier(encoded.tokens, pooled, types, weights)
-        indices = [{event.type: index for index, event in enumerate(events)} for events in gold]
-        gold_pairs = [
-            (text, indices[text][pair.cause.type], indices[text][pair.effect.type])
-            for text, pairs in enumerate(batch.gold)
-            for pair in pairs
-        ]
+        gold_pairs = [(text, *link) for text, (_, links) in enumerate(linked) for link in links]
         pair_mask = event_mask[:, :, None] & event_mask[:, None]
         pair_loss = sparse_cross_entropy(pair_logits, gold_pairs, batch, pair_mask)
         return type_loss + extractor_loss + pair_loss
@@ -118,7 +116,7 @@ class Pipeline(Network):
                 TokenPair(cause, effect, min(causal[c][e], p_cause, p_effect))
                 for c, (cause, p_cause) in enumerate(events)
                 for e, (effect, p_effect) in enumerate(events)
-                if causal[c][e] >= self.task.floor
+                if causal[c][e] >= self.task.floor and not (self.task.span_events and c == e)
             ]
             for events, causal in zip(ranked, pair_logits.sigmoid().tolist(), strict=True)
         ]
@@ -127,6 +125,12 @@ class Pipeline(Network):
         self, extracted: Sequence[TokenEvent], type_probabilities: Mapping[int, float]
     ) -> list[tuple[TokenEvent, float]]:
         """Return one text's top-k events with their confidences, the most confident first."""
+
+        if self.task.span_events:
+            spans = split_events(extracted).items()
+            if self.extractor.marks_types:
+                spans = {e: p * type_probabilities[e.type] for e, p in spans}.items()
+            return sorted(spans, key=lambda item: -item[1])[: 2 * self.task.most_pairs]
 
         def confidence(event: TokenEvent) -> float:
             # Arguments extracted for a given type are no evidence that the type is present.
@@ -145,21 +149,38 @@ class PipelineAdapter(SchemeAdapter):
     Config = TypePriorConfig
     version = "2"
 
-    def recovered_events(self, instance: Instance) -> list[TokenEvent]:
+    def recovered_events(self, instance: Instance, layers: int) -> list[TokenEvent]:
         """Return the gold events after encoding them as the extractor's tags and decoding them."""
         return gold_events(instance.pairs)
 
     def through_scheme(self, instance: Instance) -> list[TokenPair]:
-        events = {event.type: event for event in self.recovered_events(instance)}
+        events = {event.type: event for event in self.recovered_events(instance, 1)}
         return [
             TokenPair(events.get(cause, TokenEvent(cause)), events.get(effect, TokenEvent(effect)))
             for cause, effect in dict.fromkeys(pair.types for pair in instance.pairs)
         ]
 
+    def through_span_scheme(self, instance: Instance) -> list[TokenPair]:
+        found = split_events(self.recovered_events(instance, nesting_layers(True)))
+        return [p for p in split_pairs(instance.pairs) if p.cause in found and p.effect in found]
+
 
 def gold_events(pairs: Sequence[TokenPair]) -> list[TokenEvent]:
     """Return the events of `pairs`, merged into one event per type."""
     return one_event_per_type(event for pair in pairs for event in pair.events)
+
+
+def _linked_events(
+    pairs: Sequence[TokenPair], span_events: bool
+) -> tuple[list[TokenEvent], list[tuple[int, int]]]:
+    """Return the events that the pair classifier sees, and each gold pair's indices in them."""
+    if span_events:
+        pairs = split_pairs(pairs)
+        events = list(dict.fromkeys(event for pair in pairs for event in pair.events))
+        return events, [(events.index(pair.cause), events.index(pair.effect)) for pair in pairs]
+    events = gold_events(pairs)
+    types = [event.type for event in events]
+    return events, [(types.index(pair.cause.type), types.index(pair.effect.type)) for pair in pairs]
 
 
 def _event_tensors(

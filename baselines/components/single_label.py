@@ -1,6 +1,6 @@
 """Shared code for the taggers that give each token exactly one label."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import torch
@@ -25,11 +25,14 @@ class SingleLabelConfig(Settings):
     outside_penalty: NonNegativeFloat = 1.5
 
 
-def label_layer(width: int, labels: int, tagged_share: float) -> nn.Linear:
-    """Return a linear layer whose initial softmax gives about `tagged_share` to non-O labels."""
-    layer = nn.Linear(width, labels)
+def label_layer(width: int, labels: int, tagged_share: float, layers: int = 1) -> nn.Linear:
+    """Return a linear layer whose initial softmax gives about `tagged_share` to non-O labels.
+
+    Its outputs are the labels of each layer of tags in turn.
+    """
+    layer = nn.Linear(width, layers * labels)
     nn.init.constant_(layer.bias, logit(tagged_share / labels))
-    nn.init.zeros_(layer.bias[:1])
+    nn.init.zeros_(layer.bias[::labels])
     return layer
 
 
@@ -50,10 +53,9 @@ def without_collisions(
                 break
 
 
-def label_tensor(batch: Batch, labels_of: Callable[[Instance], Sequence[int]]) -> Tensor:
-    """Return each instance's labels as [texts, tokens], padded with PADDING."""
-    rows = [[*labels_of(i), *[PADDING] * (batch.length - len(i))] for i in batch.instances]
-    return batch.tensor(rows)
+def label_tensor(batch: Batch, rows: Iterable[Sequence[int]]) -> Tensor:
+    """Return rows of labels as [rows, tokens], padded with PADDING."""
+    return batch.tensor([[*row, *[PADDING] * (batch.length - len(row))] for row in rows])
 
 
 def penalise_outside(scores: Tensor, penalty: float) -> Tensor:

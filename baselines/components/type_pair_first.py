@@ -28,6 +28,12 @@ def side_role_spans(pair: TokenPair, roles: int) -> list[tuple[int, Span]]:
     ]
 
 
+def with_arguments(pair: TokenPair, sides: Sides) -> TokenPair:
+    """Return `pair` with these arguments for its cause and its effect."""
+    cause, effect = map(TokenEvent, pair.types, map(tuple, sides))
+    return pair._replace(cause=cause, effect=effect)
+
+
 class PairRows(NamedTuple):
     """One row for each type pair of each text. At inference the pairs have no arguments yet."""
 
@@ -95,8 +101,8 @@ class TypePairNetwork(Network):
         """Return the summed loss of the arguments of the gold pairs in `rows`."""
         raise NotImplementedError
 
-    def arguments(self, rows: PairRows, batch: Batch) -> list[Sides]:
-        """Return each row's scored cause and effect arguments, before thresholding."""
+    def pairs(self, rows: PairRows, batch: Batch) -> list[list[TokenPair]]:
+        """Return each row's pairs with their scored arguments, before thresholding."""
         raise NotImplementedError
 
     def loss(self, batch: Batch) -> Tensor:
@@ -119,10 +125,9 @@ class TypePairNetwork(Network):
         ]
         pairs: list[list[TokenPair]] = [[] for _ in links]
         if linked:
-            arguments = self.arguments(pair_rows(encoded, linked, batch), batch)
-            for (text, pair), sides in zip(linked, arguments, strict=True):
-                cause, effect = map(TokenEvent, pair.types, map(tuple, sides))
-                pairs[text].append(TokenPair(cause, effect, pair.probability))
+            found = self.pairs(pair_rows(encoded, linked, batch), batch)
+            for (text, _), row in zip(linked, found, strict=True):
+                pairs[text] += row
         return pairs
 
 

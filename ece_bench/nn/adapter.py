@@ -17,6 +17,7 @@ from ece_bench.nn.encoders.backbone import Backbone
 from ece_bench.nn.inference import Predictor
 from ece_bench.nn.instances import Instance, TokenPair
 from ece_bench.nn.network import Network
+from ece_bench.nn.span_events import has_span_events, without_rivals
 from ece_bench.nn.task import Task, TrainingStatistics
 from ece_bench.nn.training import seed_torch, train_network
 from ece_bench.nn.training_state import weights_of
@@ -74,6 +75,11 @@ class NeuralAdapter(BaseAdapter):
         self.backbone.add_features(instances)
         return instances
 
+    def wants_span_events(self, instances: Sequence[Instance]) -> bool:
+        """Whether the network is to make each span an event of its own, on such data."""
+        is_needed = self.context.main_metric == "pair" and has_span_events(instances)
+        return is_needed and self.network.pairs_spans
+
     def new_network(self, statistics: TrainingStatistics) -> Network:
         """Build an untrained network on the context's device."""
         floor = min(self.context.profile.training.thresholds) / 2
@@ -84,7 +90,8 @@ class NeuralAdapter(BaseAdapter):
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         settings = self.context.profile.training
         instances = self.training_instances(train)
-        statistics = TrainingStatistics.of(instances, *self.label_counts)
+        span_events = self.wants_span_events(instances)
+        statistics = TrainingStatistics.of(instances, *self.label_counts, span_events)
         predictor = Predictor([example.text for example in dev], self.backbone)
 
         def tune(networks: Sequence[Network]) -> tuple[float, dict[str, float]]:
@@ -161,11 +168,21 @@ class SchemeAdapter(NeuralAdapter):
         """Encode `instance.pairs` as training targets, and return the pairs decoded from them."""
         raise NotImplementedError
 
+    def through_span_scheme(self, instance: Instance) -> Sequence[TokenPair]:
+        """The same where each span is an event. Needed only if the network `pairs_spans`."""
+        raise NotImplementedError
+
     def round_trip(self, examples: Sequence[Example]) -> list[list[CausalPair]]:
         aligner = self.backbone.aligner
-        decoded = []
-        for example in examples:
-            instances = aligner.instances(example.text, example.pairs)
-            windows = [(window, self.through_scheme(window)) for window in instances]
-            decoded.append(aligner.pairs(example.text, windows))
-        return decoded
+        windows = [aligner.instances(example.text, example.pairs) for example in examples]
+        span_events = self.wants_span_events([window for text in windows for window in text])
+
+        def through(window: Instance) -> Sequence[TokenPair]:
+            if span_events:
+                return without_rivals(self.through_span_scheme(window))
+            return self.through_scheme(window)
+
+        return [
+            aligner.pairs(example.text, [(window, through(window)) for window in text])
+            for example, text in zip(examples, windows, strict=True)
+        ]

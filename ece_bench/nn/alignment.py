@@ -5,7 +5,16 @@ from collections.abc import Sequence
 
 from ece_bench.nn.instances import Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.tokens import Tokenize, Tokens
-from ece_bench.schema import Argument, CausalPair, Event, Labels, in_stored_order, without_repeats
+from ece_bench.schema import (
+    CAUSE,
+    EFFECT,
+    Argument,
+    CausalPair,
+    Event,
+    Labels,
+    in_stored_order,
+    without_repeats,
+)
 
 
 class Aligner:
@@ -62,8 +71,8 @@ class Aligner:
         """Merge the token pairs of a text's windows into pairs with character offsets."""
         pairs = [
             CausalPair(
-                self._event(pair.cause, window, text),
-                self._event(pair.effect, window, text),
+                self._event(pair, CAUSE, window, text),
+                self._event(pair, EFFECT, window, text),
                 pair.probability,
             )
             for window, found in windows
@@ -94,7 +103,11 @@ class Aligner:
         )
         return TokenEvent(event.type, tuple(spans))
 
-    def _event(self, event: TokenEvent, window: Instance, text: str) -> Event:
+    def _event(self, pair: TokenPair, side: int, window: Instance, text: str) -> Event:
+        event, trigger = pair.events[side], None
+        if pair.triggers:
+            start, end = window.starts[pair.triggers[side]], window.ends[pair.triggers[side]]
+            trigger = Argument("trigger", text[start:end], start, end)
         # A string found several times is one argument, at its most probable occurrence.
         arguments: dict[tuple[int, str], Argument] = {}
         for span in sorted(event.spans, key=lambda span: -span.probability):
@@ -102,4 +115,4 @@ class Aligner:
             if start < end and self.labels.roles:
                 argument = Argument(self.labels.roles[span.role], text[start:end], start, end)
                 arguments.setdefault((span.role, argument.text), argument)
-        return Event(self.labels.types[event.type], tuple(arguments.values()))
+        return Event(self.labels.types[event.type], tuple(arguments.values()), trigger)

@@ -28,11 +28,12 @@ class TokenEvent(NamedTuple):
 
 
 class TokenPair(NamedTuple):
-    """A cause and its effect, with the model's confidence."""
+    """A cause and its effect, with the model's confidence and perhaps a trigger token for each."""
 
     cause: TokenEvent
     effect: TokenEvent
     probability: float = 1.0
+    triggers: tuple[int, int] | None = None
 
     @property
     def events(self) -> tuple[TokenEvent, TokenEvent]:

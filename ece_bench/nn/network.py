@@ -1,7 +1,7 @@
 """The base class of neural models: layers, loss and decoding."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from torch import Tensor, nn
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from ece_bench.nn.batching import Batch
 from ece_bench.nn.encoders.base import Encoder
 from ece_bench.nn.instances import ArgumentKey, Instance, Span, TokenEvent, TokenPair
+from ece_bench.nn.span_events import without_rivals
 from ece_bench.nn.spans import without_overlaps
 from ece_bench.nn.task import Task
 
@@ -24,12 +25,16 @@ class Network(nn.Module):
 
     Attributes:
         thresholds: The names of the thresholds that `decode` receives.
+        pairs_spans: Set it if the model can make each span an event of its own. It is asked to, by
+            `task.span_events`, where gold events are single spans and the main metric is `pair`.
+            Each event of its candidates must then have exactly one span.
         encoder: The result of `task.encoder()`.
         config: The model's settings, an instance of its adapter's `Config`.
         task: The label counts, training statistics and encoder factory.
     """
 
     thresholds: ClassVar[tuple[str, ...]] = ("pair", "argument")
+    pairs_spans: ClassVar[bool] = False
     encoder: Encoder
 
     def __init__(self, config: Any, task: Task) -> None:
@@ -61,10 +66,12 @@ class Network(nn.Module):
             spans = (span for span in event.spans if span.probability >= thresholds["argument"])
             return TokenEvent(event.type, without_overlaps(spans))
 
+        pairs = [pair for pair in candidates if pair.probability >= thresholds["pair"]]
+        if self.task.span_events:
+            return without_rivals(pairs)
         return [
-            TokenPair(thresholded(pair.cause), thresholded(pair.effect), pair.probability)
-            for pair in candidates
-            if pair.probability >= thresholds["pair"]
+            pair._replace(cause=thresholded(pair.cause), effect=thresholded(pair.effect))
+            for pair in pairs
         ]
 
     def average(self, members: Sequence[Any], instance: Instance) -> Any:
@@ -77,22 +84,36 @@ class Network(nn.Module):
         Returns:
             The mean candidates, in the form that `decode` takes.
         """
-        pairs: dict[tuple[int, int], float] = defaultdict(float)
-        sides: dict[tuple[int, int, int], dict[ArgumentKey, Span]] = defaultdict(dict)
-        for pair in (pair for member in members for pair in member):
-            pairs[pair.types] += pair.probability / len(members)
-            for side, event in enumerate(pair.events):
-                totals = sides[pair.cause.type, pair.effect.type, side]
+        grouped: dict[Hashable, list[TokenPair]] = defaultdict(list)
+        for member in members:
+            # A member's own pairs of the same types are told apart by their rank.
+            seen: Counter[Hashable] = Counter()
+            for pair in sorted(member, key=lambda pair: -pair.probability):
+                key = _places(pair) if self.task.span_events else pair.types
+                grouped[key, seen[key]].append(pair)
+                seen[key] += 1
+
+        def mean(events: Sequence[TokenEvent]) -> TokenEvent:
+            totals: dict[ArgumentKey, Span] = {}
+            for event in events:
                 # Match by string, as members may pick different occurrences of one argument.
                 for key, span in instance.best_occurrences(event.spans).items():
                     total = totals.get(key, span._replace(probability=0.0))
                     share = span.probability / len(members)
                     totals[key] = total._replace(probability=total.probability + share)
+            return TokenEvent(events[0].type, tuple(totals.values()))
+
         return [
             TokenPair(
-                TokenEvent(cause, tuple(sides[cause, effect, 0].values())),
-                TokenEvent(effect, tuple(sides[cause, effect, 1].values())),
-                probability,
+                mean([pair.cause for pair in pairs]),
+                mean([pair.effect for pair in pairs]),
+                sum(pair.probability / len(members) for pair in pairs),
+                pairs[0].triggers,
             )
-            for (cause, effect), probability in pairs.items()
+            for pairs in grouped.values()
         ]
+
+
+def _places(pair: TokenPair) -> Hashable:
+    """A pair's types and spans, without their probabilities."""
+    return tuple((event.type, *(span[:3] for span in event.spans)) for event in pair.events)

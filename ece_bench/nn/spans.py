@@ -61,11 +61,15 @@ def decode_spans(
     return dict(spans)
 
 
+def overlap(first: Span, second: Span) -> bool:
+    """Whether two spans share a token."""
+    return first.first <= second.last and second.first <= first.last
+
+
 def without_overlaps(spans: Iterable[Span]) -> tuple[Span, ...]:
     """Keep only the most probable of overlapping spans that have the same role."""
     kept: list[Span] = []
     for span in sorted(spans, key=lambda span: -span.probability):
-        same_role = (other for other in kept if other.role == span.role)
-        if all(other.last < span.first or span.last < other.first for other in same_role):
+        if not any(other.role == span.role and overlap(span, other) for other in kept):
             kept.append(span)
     return tuple(kept)

@@ -21,9 +21,12 @@ class TrainingStatistics(Settings):
     most_pairs: int  # in one instance
     type_pairs: list[list[int]]  # [cause type][effect type]
     type_roles: list[list[int]]  # [type][role]
+    span_events: bool = False
 
     @classmethod
-    def of(cls, instances: Sequence[Instance], types: int, roles: int) -> Self:
+    def of(
+        cls, instances: Sequence[Instance], types: int, roles: int, span_events: bool = False
+    ) -> Self:
         """Count over `instances`, given the numbers of event types and roles."""
         type_pairs, type_roles = np.zeros((types, types), int), np.zeros((types, roles), int)
         longest = 1
@@ -40,6 +43,7 @@ class TrainingStatistics(Settings):
             most_pairs=max(len(instance.pairs) for instance in instances),
             type_pairs=type_pairs.tolist(),
             type_roles=type_roles.tolist(),
+            span_events=span_events,
         )
 
 
@@ -62,6 +66,11 @@ class Task:
     floor: float
     most_pairs: int
     build_encoder: Callable[[EncoderOptions], Encoder]
+
+    @property
+    def span_events(self) -> bool:
+        """Whether the model is to make each span an event of its own: see `Network.pairs_spans`."""
+        return self.statistics.span_events
 
     def encoder(
         self, *, types: bool = False, shared_prefix: bool = False, marks: int = 0

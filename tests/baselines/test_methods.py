@@ -43,8 +43,8 @@ def test_softmax_labels_each_token_alone_and_the_crf_does_not():
 
 def test_a_span_on_both_sides_moves_to_a_free_occurrence_or_is_lost():
     pair = TokenPair(event(0, (0, 0, 1)), event(1, (0, 0, 1)))
-    assert bio.to_labels(instance([7, 8, 9, 7, 8], pair), roles=3) == [1, 2, 0, 7, 8]
-    assert bio.to_labels(instance([7, 8, 9], pair), roles=3) == [1, 2, 0]
+    assert bio.to_labels(instance([7, 8, 9, 7, 8], pair), roles=3) == [[1, 2, 0, 7, 8]]
+    assert bio.to_labels(instance([7, 8, 9], pair), roles=3) == [[1, 2, 0]]
 
 
 def test_moving_the_candidate_changes_dmberts_pools():
@@ -66,7 +66,7 @@ def test_plmee_encodes_the_text_again_for_each_type():
 def test_an_improbable_boundary_does_not_split_a_confident_span():
     tags = [(0, 0, 0.95), (1, 1, 0.06), (2, 0, 0.06), (3, 1, 0.95), (5, 0, 0.1), (5, 1, 0.2)]
     cells = [((token, 0, boundary), p) for token, boundary, p in tags]
-    assert spans_of(cells) == (Span(0, 0, 3, 0.95), Span(0, 5, 5, 0.1))
+    assert spans_of(cells, roles=1) == (Span(0, 0, 3, 0.95), Span(0, 5, 5, 0.1))
 
 
 def test_plmee_weighs_a_role_by_its_frequency_and_its_rarity_among_types():
@@ -150,11 +150,12 @@ def test_pair_first_sums_over_occurrences_and_multiplies_by_the_pair(monkeypatch
     network, _ = untrained("pair-first")
     logits = torch.full((1, 6, 3, 1), MASKED_LOGIT)
     logits[0, 0, 0], logits[0, 0, 2] = math.log(1), math.log(2)
-    monkeypatch.setattr(network, "span_logits", lambda *_: logits)
+    monkeypatch.setattr(network.arguments, "forward", lambda *_: logits)
     batch = Batch([instance([7, 8, 7])], "cpu")
     pair = TokenPair(event(0, (0, 0, 0)), event(1), 0.5)
     rows = PairRows([0], [pair], None, None, None)
-    (((found,), _),) = network.arguments(rows, batch)
+    ((scored,),) = network.pairs(rows, batch)
+    (found,) = scored.cause.spans
     assert found == pytest.approx(Span(0, 2, 2, 0.5 * 3 / 4))
     loss = network.argument_loss(rows, batch)
     assert loss.item() == pytest.approx(-math.log(3 / 4))
