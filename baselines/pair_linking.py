@@ -17,6 +17,7 @@ from ece_bench.nn.losses import sparse_cross_entropy
 from ece_bench.nn.precision import MASKED_LOGIT
 from ece_bench.nn.span_events import split_pairs
 
+from .components.distance import DistanceBias
 from .components.joint_confidence import JointConfidenceConfig, apply_joint_confidence
 from .components.type_pair_first import (
     Link,
@@ -47,13 +48,17 @@ class PairLinkingConfig(JointConfidenceConfig):
 class TokenPairTable(nn.Module):
     """Scores all token pairs with a low-rank bilinear form, which needs no vector per pair."""
 
-    def __init__(self, width: int, channels: int, longest: int, base_rate: float) -> None:
+    def __init__(
+        self, width: int, channels: int, longest: int, base_rate: float, span_events: bool
+    ) -> None:
         super().__init__()
         self.channels = channels
         self.longest = longest
         self.vectors = nn.Linear(width, 2 * channels * RANK)
         self.by_length = nn.Parameter(torch.full((channels - 2, 1, longest), logit(base_rate)))
         self.across_bias = logit(base_rate / 8)
+        # Spans of one type differ only in where they are, so their links depend on distance too.
+        self.by_distance = DistanceBias(2) if span_events else None
 
     def forward(self, tokens: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Return the logits of links within arguments, and of links across the two events.
@@ -76,7 +81,10 @@ class TokenPairTable(nn.Module):
         band = (band.float() / math.sqrt(RANK) + self.by_length).masked_fill(
             tails >= length, MASKED_LOGIT
         )
-        return band, across.float() / math.sqrt(RANK) + self.across_bias
+        across = across.float() / math.sqrt(RANK) + self.across_bias
+        if self.by_distance is not None:
+            across = across + self.by_distance(length)
+        return band, across
 
 
 def cross_link(cause: Span, effect: Span, links: np.ndarray) -> float:
@@ -129,7 +137,7 @@ class PairLinkingNetwork(TypePairNetwork):
         self.fusion = ConditionalLayerNorm(width, 2 * width)
         base_rate = statistics.arguments_per_token / (2 * task.roles * statistics.longest_span)
         self.token_links = TokenPairTable(
-            width, 2 * task.roles + 2, statistics.longest_span, base_rate
+            width, 2 * task.roles + 2, statistics.longest_span, base_rate, task.span_events
         )
 
     def link_loss(self, encoded: Encoded, links: Sequence[Link], batch: Batch) -> Tensor:

@@ -25,7 +25,7 @@ from ece_bench.nn.layers import Dropout
 from ece_bench.nn.precision import MASKED_LOGIT
 from ece_bench.nn.span_events import split_pairs
 
-from .components.distance import BUCKETS, distance_buckets
+from .components.distance import DistanceBias
 from .components.joint_confidence import joint_confidence
 from .components.link_regions import gold_regions, merge_same_links, peak_regions
 from .components.span_pointer import SpanPointer
@@ -91,7 +91,7 @@ class TriggerLinkNetwork(Network):
         self.side_corrections = nn.Linear(width, 2 * task.types, bias=False)
         nn.init.zeros_(self.side_corrections.weight)
         self.query_key = nn.Linear(width, 2 * LINK_RANK)
-        self.distance_bias = nn.Parameter(torch.zeros(BUCKETS))
+        self.distance_bias = DistanceBias(1)
         self.prior = nn.Parameter(
             log_odds(torch.tensor(statistics.type_pairs), statistics.instances)
         )
@@ -110,8 +110,7 @@ class TriggerLinkNetwork(Network):
         as_cause, as_effect = self.side_corrections(tokens).chunk(2, -1)
         query, key = self.query_key(tokens).chunk(2, -1)
         link = (query @ key.transpose(1, 2)).float() / math.sqrt(LINK_RANK)
-        positions = torch.arange(batch.length, device=mask.device)
-        link = link + self.distance_bias[distance_buckets(positions)]
+        link = link + self.distance_bias(batch.length)
         link = LINK_BOUND * (link / LINK_BOUND).tanh()
         return encoded, Triggers(
             shared + as_cause, link, shared + as_effect, self.prior + GRID_OFFSET

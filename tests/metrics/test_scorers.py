@@ -15,8 +15,8 @@ from tests.data.builders import pair, some_pairs
 def count(gold, predicted, scorer="strict"):
     return dict(
         zip(
-            metrics.METRICS,
-            metrics.count_texts([gold], [predicted], scorer)[0].tolist(),
+            metrics.PAPER_METRICS,
+            metrics.count_texts([gold], [predicted], scorer)[0, :3].tolist(),
             strict=True,
         )
     )
@@ -31,7 +31,7 @@ def test_both_scorers_give_the_expected_counts(shared_data):
             predicted = metrics.align(dev, read_predictions(folder / f"{name}.jsonl"))
         for scorer, expected in by_scorer.items():
             scores = metrics.summarise(metrics.count_texts(gold, predicted, scorer))
-            assert {m: {key: scores[m][key] for key in expected[m]} for m in scores} == expected
+            assert {m: {key: scores[m][key] for key in expected[m]} for m in expected} == expected
 
 
 def test_a_wrong_effect_type_costs_ece_every_argument():
@@ -112,8 +112,9 @@ def test_error_kinds(predicted, kinds):
 
 @given(some_pairs, some_pairs)
 def test_a_text_has_an_error_kind_if_and_only_if_it_has_an_error(gold, predicted):
-    found = count(gold, predicted)
-    assert bool(metrics.error_kinds(gold, predicted)) == any(found["cet"][1:] + found["ece"][1:])
+    found, kinds = count(gold, predicted), metrics.error_kinds(gold, predicted)
+    assert bool(kinds - {"wrong_link"}) == any(found["cet"][1:] + found["ece"][1:])
+    assert bool(kinds) == metrics.count_texts([gold], [predicted])[0, 3, 1:].any()
     assert metrics.type_confusions(gold, gold[::-1]) == []
 
 
