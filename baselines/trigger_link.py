@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from pydantic import PositiveInt
+from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -48,6 +48,8 @@ class TriggerLinkConfig(PairFirstConfig):
     input_dropout: Fraction = 0.1
     # A further pair of the same types needs triggers over this many tokens from the first's.
     separation: PositiveInt = 4
+    # The pointer also learns to find nothing for a batch's likeliest wrong links: so many a text.
+    wrong_links: NonNegativeFloat = 0.0
 
 
 class Triggers(NamedTuple):
@@ -141,20 +143,34 @@ class TriggerLinkNetwork(Network):
             return loss
 
         regions = [gold_regions(p, batch.length, self.task.span_events) for p in gold.values()]
-        grids = triggers.grids([link for link, pairs in gold.items() for _ in pairs], batch)
-        own = grids.masked_fill(~batch.tensor(np.concatenate(regions)), MASKED_LOGIT)
-        rows = [(link[0], pair) for link, pairs in gold.items() for pair in pairs]
-        loss = loss + self.arguments.loss(self.marked_rows(encoded, rows, own, batch), batch)
-
+        links = [link for link, pairs in gold.items() for _ in pairs]
+        own = triggers.grids(links, batch).where(
+            batch.tensor(np.concatenate(regions)), MASKED_LOGIT
+        )
+        taken = batch.tensor(np.stack([region.any(0) for region in regions]))
+        outside = triggers.grids(list(gold), batch).masked_fill(taken, MASKED_LOGIT)
         # Where pairs divide a grid, each needs a link in its region, and no link lies outside them.
-        divided = {link: r.any(0) for link, r in zip(gold, regions, strict=True) if not r.all()}
-        if not divided:
-            return loss
-        is_part = batch.tensor([link in divided for link, pairs in gold.items() for _ in pairs])
-        taken = batch.tensor(np.stack(list(divided.values())))
-        outside = triggers.grids(list(divided), batch).masked_fill(taken, MASKED_LOGIT)
-        missed = functional.softplus(-own.logsumexp((1, 2))) * is_part
-        return loss + missed.sum() + functional.softplus(outside.logsumexp((1, 2))).sum()
+        is_part = batch.tensor([not mask.all() for region in regions for mask in region])
+        outside_logits = outside.logsumexp((1, 2))
+        loss = loss + (functional.softplus(-own.logsumexp((1, 2))) * is_part).sum()
+        loss = loss + functional.softplus(outside_logits).sum()
+
+        rows = [(link[0], pair) for link, pairs in gold.items() for pair in pairs]
+        if count := round(self.config.wrong_links * len(batch)):
+            wrong_logits = logits.detach().index_put(
+                batch.index(list(gold), 3), outside_logits.detach()
+            )
+            cells = wrong_logits.flatten().topk(min(count, logits.numel())).indices
+            wrong = list(
+                map(tuple, torch.stack(torch.unravel_index(cells, logits.shape), 1).tolist())
+            )
+            grids = triggers.grids(wrong, batch).detach()
+            for row, link in enumerate(wrong):
+                if link in gold:
+                    grids[row] = outside[list(gold).index(link)].detach()
+            rows += [(text, TokenPair(TokenEvent(c), TokenEvent(e))) for text, c, e in wrong]
+            own = torch.cat([own, grids])
+        return loss + self.arguments.loss(self.marked_rows(encoded, rows, own, batch), batch)
 
     def candidates(self, batch: Batch) -> list[list[TokenPair]]:
         encoded, triggers = self.encode(batch)

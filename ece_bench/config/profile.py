@@ -23,6 +23,8 @@ class EncoderSettings(Settings):
     unit: Literal["character", "word"] | None = None
     # Longer texts are read in overlapping windows of this many tokens.
     window: Annotated[int, Field(ge=8)] = DEFAULT_WINDOW
+    # On an x86 processor, a frozen encoder computes in 8-bit integers.
+    int8: bool = False
     # The rest shapes the small encoder. Layers count from the top: -1 is the last.
     layers: Annotated[tuple[int, ...], Field(min_length=1)] = (-1,)
     width: Annotated[int, Field(gt=0, multiple_of=8)] = 256

@@ -2,25 +2,29 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from ece_bench.adapter import Adapter
 from ece_bench.checkpoint import load_checkpoint, read_manifest
 from ece_bench.data.language import LANGUAGE_NAMES, language_of
+from ece_bench.extraction.calibration import Calibration
+from ece_bench.extraction.evidence import with_trigger_word
 from ece_bench.extraction.passages import Offsets, passages
+from ece_bench.extraction.unwrapping import Unwrapped
 from ece_bench.helpers.hardware import one_device
 from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.schema import CausalPair, Example, Labels, Language, Text, without_repeats
 
-DEFAULT_MODEL = Path(__file__).with_name("pair-first")
+DEFAULT_MODEL = Path(__file__).with_name("trigger-link")
 # How far to read ahead: enough passages for a model to batch those of similar length.
 CHUNK_PASSAGES = 512
 
 
 class _Passage(NamedTuple):
     source: Text
+    unwrapped: Unwrapped
     # None marks the end of the text.
     span: Offsets | None
 
@@ -28,10 +32,17 @@ class _Passage(NamedTuple):
 class Extractor:
     """Extracts causal pairs from raw text: `Extractor.load().extract(text)`."""
 
-    def __init__(self, adapter: Adapter, labels: Labels, language: Language) -> None:
+    def __init__(
+        self,
+        adapter: Adapter,
+        labels: Labels,
+        language: Language,
+        calibration: Calibration | None = None,
+    ) -> None:
         self.adapter = adapter
         self.labels = labels
         self.language = language
+        self.calibration = calibration
         self._warned = False
 
     @classmethod
@@ -43,7 +54,7 @@ class Extractor:
         adapter: str | None = None,
         settings: dict[str, Any] | None = None,
     ) -> Self:
-        """Load a checkpoint or cell folder; by default, the shipped PairFirst.
+        """Load a checkpoint or cell folder; by default, the shipped TriggerLink.
 
         `adapter` names the code of a model that is not registered, as `file.py:Class`.
         `settings` replace the stored ones, which hold no secret such as an API key.
@@ -51,7 +62,7 @@ class Extractor:
         folder = DEFAULT_MODEL if model is None else model
         manifest = read_manifest(folder)
         loaded = load_checkpoint(folder, one_device(device), adapter, settings)
-        return cls(loaded, manifest.labels, manifest.language)
+        return cls(loaded, manifest.labels, manifest.language, Calibration.read(Path(folder)))
 
     def extract(self, text: str) -> list[CausalPair]:
         """Return the pairs of one text, the most confident first."""
@@ -68,15 +79,17 @@ class Extractor:
             if passage.span:
                 found.append((passage.span, pairs))
             else:
-                yield Example(passage.source.id, passage.source.text, _merge(found))
+                finished = (passage.unwrapped.restore(pair) for pair in _merge(found))
+                yield Example(passage.source.id, passage.source.text, tuple(finished))
                 found = []
 
     def _passages(self, texts: Iterable[str | Text]) -> Iterator[_Passage]:
         for number, text in enumerate(texts, 1):
             source = Text(str(number), text) if isinstance(text, str) else text
             self._warn_of_other_language(source)
-            yield from (_Passage(source, span) for span in passages(source.text, self.language))
-            yield _Passage(source, None)
+            unwrapped = Unwrapped(source.text, self.language)
+            for span in chain(passages(unwrapped.text, self.language), [None]):
+                yield _Passage(source, unwrapped, span)
 
     def _warn_of_other_language(self, source: Text) -> None:
         """Warn once, since an empty result would otherwise look like a text with no pair."""
@@ -98,14 +111,28 @@ class Extractor:
         progress("sentences", done, 0)
         while chunk := list(islice(queue, CHUNK_PASSAGES)):
             texts = [
-                Text(str(index), source.text[span[0] : span[1]])
-                for index, (source, span) in enumerate(chunk)
+                Text(str(index), unwrapped.text[span[0] : span[1]])
+                for index, (_, unwrapped, span) in enumerate(chunk)
                 if span
             ]
             predictions = self.adapter.predict(texts) if texts else []
             progress("sentences", done := done + len(texts), 0)
-            by_id = {text.id: pairs for text, pairs in zip(texts, predictions, strict=True)}
+            by_id = {
+                text.id: [self._finished(pair, text.text) for pair in pairs]
+                for text, pairs in zip(texts, predictions, strict=True)
+            }
             yield from ((passage, by_id.get(str(i), [])) for i, passage in enumerate(chunk))
+
+    def _finished(self, pair: CausalPair, text: str) -> CausalPair:
+        """Calibrate a pair's confidence, and widen its triggers from tokens to words."""
+        cause, effect = (with_trigger_word(event, text) for event in pair.events)
+        return CausalPair(
+            cause,
+            effect,
+            self.calibration(pair.score)
+            if self.calibration and pair.score is not None
+            else pair.score,
+        )
 
 
 def _merge(found: list[tuple[Offsets, list[CausalPair]]]) -> tuple[CausalPair, ...]:

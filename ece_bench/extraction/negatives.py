@@ -7,19 +7,16 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from ece_bench.config.yaml_file import read_yaml
+from ece_bench.extraction.grammar import Grammar
+from ece_bench.extraction.held_out import held_out_statements
 from ece_bench.schema import Example
 
-STATEMENTS = Path(__file__).with_name("statements")
 # The share of texts, positive or negative, that get a full stop. The corpus has almost none.
 FULL_STOP_SHARE = 0.15
-# About the share of the corpus's texts whose commas are ASCII.
-ASCII_COMMA_SHARE = 0.16
 
 _CLAUSE = re.compile(r"(?:[^，,；;。]|(?<=\d),(?=\d))+")
-_CAUSAL_CUE = re.compile(
+CAUSAL_CUE = re.compile(
     "[因致使受令让促随故系拖]|由于|由此|所以|从而|进而|于是|造成|影响|引[起发]|[带推拉驱]动|推[高升涨]|[拉压抬][低高升缩]"
     "|得益|源于|缘于|在于|来自|带来|刺激|支撑|提振|抑制|压制|打压|挤压|冲击|利[好空多于]|加[剧之上]|叠加|传导|助"
     "|导|作用|贡献|侵蚀|[景况力]下|之下|而"
@@ -37,13 +34,12 @@ def with_negatives(train: Sequence[Example], count: int = 1500, seed: int = 0) -
 
 def make_negatives(train: Sequence[Example], count: int = 1500, seed: int = 0) -> list[Example]:
     """Make negatives: up to 40% from clauses of `train`, the rest from a model-written grammar."""
-    rng = random.Random(seed)
+    grammar = Grammar(seed)
     clauses = sorted({clause for example in train for clause in plain_clauses(example)})
-    texts = dict.fromkeys(rng.sample(clauses, min(len(clauses), count * 2 // 5)))
+    texts = dict.fromkeys(grammar.rng.sample(clauses, min(len(clauses), count * 2 // 5)))
     held_out = {text.rstrip("。！？") for group in held_out_statements().values() for text in group}
-    statements = _statements(rng)
     while len(texts) < count:
-        if (statement := next(statements)) not in held_out:
+        if (statement := grammar.punctuate(grammar.expand("statement"))) not in held_out:
             texts[statement] = None
     return [Example(f"negative-{number}", text) for number, text in enumerate(texts)]
 
@@ -65,27 +61,7 @@ def plain_clauses(example: Example) -> Iterator[str]:
                 all(event in named or not event.arguments for event in pair.events)
                 for pair in example.pairs
             )
-            is_plain = not (may_hold_pair or (more and named) or _CAUSAL_CUE.search(run))
+            is_plain = not (may_hold_pair or (more and named) or CAUSAL_CUE.search(run))
             # Short clauses are mostly headings, and unlike any statement.
             if is_plain and 10 <= len(run) <= 120:
                 yield run
-
-
-def held_out_statements() -> dict[str, list[str]]:
-    """Return model-written, model-labelled non-causal statements by topic, for evaluation only."""
-    return {
-        topic: (STATEMENTS / f"held-out-{topic}.txt").read_text(encoding="utf-8").splitlines()
-        for topic in ("financial", "general")
-    }
-
-
-def _statements(rng: random.Random) -> Iterator[str]:
-    grammar = read_yaml(STATEMENTS / "grammar.yaml")
-
-    def expand(name: str) -> str:
-        pattern = rng.choice(grammar[name].split("|")).strip()
-        return re.sub(r"\{(\w+)\}", lambda match: expand(match[1]), pattern)
-
-    while True:
-        statement = expand("statement")
-        yield statement.replace("，", ",") if rng.random() < ASCII_COMMA_SHARE else statement

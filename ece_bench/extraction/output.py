@@ -28,19 +28,24 @@ def write_edges(results: Iterable[Example], labels: Labels, file: TextIO) -> Non
     """Write one CSV row a pair. `source` and `target` name the events, as graph tools expect."""
     columns = ("type", "type_english", *(f"role_{role}" for role in labels.roles))
     sides = [f"{side}_{column}" for side in ("cause", "effect") for column in columns]
+    file.write("\N{BYTE ORDER MARK}")  # Excel reads UTF-8 only with it.
     writer = csv.writer(file)
-    writer.writerow(["source", "target", "confidence", "id", *sides])
+    writer.writerow(
+        ["source", "target", "confidence", "id", *sides, "cause_trigger", "effect_trigger"]
+    )
     for result in results:
         for pair in result.pairs:
             confidence = "" if pair.score is None else f"{pair.score:.4f}"
             details = [cell for event in pair.events for cell in _cells(event, labels)]
-            row = [*map(_node, pair.events), confidence, result.id, *details]
+            triggers = [event.trigger.text if event.trigger else "" for event in pair.events]
+            row = [*map(_node, pair.events), confidence, result.id, *details, *triggers]
             writer.writerow(map(escape_csv_formula, row))
 
 
 def _event(event: Event, labels: Labels) -> str:
     english = f" ({labels.english[event.type]})" if event.type in labels.english else ""
-    return "  ".join([event.type + english, *map(_argument, event.arguments)])
+    evidence = [event.trigger] if event.trigger else []
+    return "  ".join([event.type + english, *map(_argument, (*event.arguments, *evidence))])
 
 
 def _argument(argument: Argument) -> str:

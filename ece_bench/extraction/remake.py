@@ -1,12 +1,8 @@
-"""Training the shipped model: `python -m ece_bench.extraction.remake --out DIR`.
-
-The model card, `pair-first/README.md`, gives the `--set` options of its recipe.
-"""
+"""Training the shipped model: `python -m ece_bench.extraction.remake --out DIR`."""
 
 import hashlib
 import json
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,49 +14,42 @@ from ece_bench.checkpoint import files_to_keep, save_checkpoint
 from ece_bench.config.loading import load_profile
 from ece_bench.config.overrides import parse_assignments
 from ece_bench.data import load_dataset
-from ece_bench.data.dataset import Dataset
+from ece_bench.extraction.calibration import CALIBRATION_FILE, Calibration, outcomes_of
+from ece_bench.extraction.evaluation import Evaluation, evaluate
 from ece_bench.extraction.extractor import Extractor
-from ece_bench.extraction.negatives import held_out_statements, with_negatives
+from ece_bench.extraction.links import make_links
+from ece_bench.extraction.negatives import with_negatives
 from ece_bench.helpers.console import errors_as_messages, progress_bar
 from ece_bench.helpers.environment import cache_dir
 from ece_bench.helpers.hardware import one_device
 from ece_bench.helpers.memory import keep_freed_memory
 from ece_bench.helpers.progress import Progress, no_progress
-from ece_bench.metrics import count_texts, summarise
 from ece_bench.registry import load_model
-from ece_bench.schema import in_stored_order
 
-
-@dataclass(frozen=True)
-class Evaluation:
-    """The figures in the model card."""
-
-    # Dev ECE F1 by scorer, with texts read as in the benchmark and as in `ece-bench predict`.
-    as_benchmark: dict[str, float]
-    as_extraction: dict[str, float]
-    # By topic: the held-out statements that get no pair, and their total number.
-    without_pair: dict[str, tuple[int, int]]
+# The shipped model reads an 8-bit encoder, so it is trained on that encoder's features.
+SHIPPED_RECIPE = {"encoder.int8": True}
 
 
 def remake(
     out: Path,
     *,
-    model: str = "pair-first",
+    model: str = "trigger-link",
     profile: str = "compact",
     overrides: dict[str, Any] | None = None,
     dataset: str = "ece-ccks",
     negatives: int = 1500,
+    links: int = 2400,
     device: str = "cpu",
     progress: Progress = no_progress,
 ) -> Evaluation:
-    """Train on train plus negatives with seed 0, save to `out`, and evaluate the saved model."""
+    """Train on train plus made-up texts with seed 0, save to `out`, calibrate and evaluate."""
     files_to_keep(out)  # Refuse an unsuitable folder before training, not after.
     entry, data, device = load_model(model), load_dataset(dataset), one_device(device)
-    recipe = load_profile(profile, overrides).for_language(data.language)
+    recipe = load_profile(profile, SHIPPED_RECIPE | (overrides or {})).for_language(data.language)
     train, dev = (data.as_read(s, first_segment=recipe.first_segment) for s in ("train", "dev"))
     # The work folder is named by recipe and data, so only an identical run resumes from it.
     key = json.dumps([entry.identity, entry.version, recipe.model_dump(), device], sort_keys=True)
-    train = with_negatives(train, negatives)
+    train = with_negatives([*train, *make_links(train, data.labels, links)], negatives)
     work_dir = cache_dir() / "remake" / hashlib.sha256(f"{key}{train}{dev}".encode()).hexdigest()
     work_dir.mkdir(parents=True, exist_ok=True)
     context = Context(
@@ -70,33 +59,20 @@ def remake(
     adapter.fit(train, dev)
     save_checkpoint(entry, {}, context, adapter, out)
     shutil.rmtree(work_dir)
+    (out / CALIBRATION_FILE).unlink(missing_ok=True)
     saved = Extractor.load(out, device=device, adapter=model)
-    return evaluate(saved, data, first_segment=recipe.first_segment, progress=progress)
-
-
-def evaluate(
-    extractor: Extractor, data: Dataset, *, first_segment: bool, progress: Progress = no_progress
-) -> Evaluation:
-    """Score dev as the benchmark and as `predict` read it, and run the held-out statements."""
-    texts = [example.unlabelled() for example in data.as_read("dev", first_segment=first_segment)]
-    gold = [example.pairs for example in data.dev]
-
-    def dev_f1(predicted: list[Any]) -> dict[str, float]:
-        return {s: summarise(count_texts(gold, predicted, s))["ece"]["f1"] for s in data.scorers}
-
-    return Evaluation(
-        dev_f1([in_stored_order(pairs) for pairs in extractor.adapter.predict(texts)]),
-        dev_f1([result.pairs for result in extractor.stream(texts, progress)]),
-        {
-            topic: (sum(not result.pairs for result in extractor.stream(group)), len(group))
-            for topic, group in held_out_statements().items()
-        },
+    results = zip(dev, saved.stream([e.unlabelled() for e in dev], progress), strict=True)
+    saved.calibration = Calibration.fit(
+        [o for e, r in results for o in outcomes_of(e.pairs, r.pairs)]
     )
+    if saved.calibration:
+        (out / CALIBRATION_FILE).write_text(saved.calibration.model_dump_json() + "\n")
+    return evaluate(saved, data, first_segment=recipe.first_segment, progress=progress)
 
 
 def command(
     out: Annotated[Path, Option(metavar="DIR", help="The checkpoint's folder.")],
-    model: str = "pair-first",
+    model: str = "trigger-link",
     profile: str = "compact",
     assignments: Annotated[
         list[str] | None,
@@ -104,6 +80,7 @@ def command(
     ] = None,
     dataset: str = "ece-ccks",
     negatives: Annotated[int, Option(min=0, max=100_000)] = 1500,
+    links: Annotated[int, Option(min=0, max=100_000)] = 2400,
     device: str = "cpu",
 ) -> None:
     """Train the model that `ece-bench predict` uses by default, and evaluate it."""
@@ -116,16 +93,11 @@ def command(
             overrides=parse_assignments(assignments),
             dataset=dataset,
             negatives=negatives,
+            links=links,
             device=device,
             progress=progress,
         )
-    for scorer, f1 in evaluation.as_benchmark.items():
-        by_sentence = evaluation.as_extraction[scorer]
-        print(f"Dev ECE F1, {scorer}: {f1:.2f} ({by_sentence:.2f} sentence by sentence)")
-    shares = evaluation.without_pair
-    overall = sum(empty for empty, _ in shares.values()), sum(n for _, n in shares.values())
-    for topic, (empty, total) in {**shares, "all": overall}.items():
-        print(f"Held-out statements with no pair, {topic}: {empty}/{total} ({empty / total:.1%})")
+    print(*evaluation.lines(), sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 from ece_bench.checkpoint import read_manifest
 from ece_bench.data import load_dataset
+from ece_bench.extraction.held_out import held_out_statements
 from ece_bench.extraction.negatives import (
-    held_out_statements,
     make_negatives,
     plain_clauses,
     with_negatives,
@@ -53,7 +53,7 @@ def test_remake_trains_on_train_and_negatives_then_measures_what_it_saved(tmp_pa
     monkeypatch.setattr(
         Rule, "pairs", lambda self, text: [PAIR] if text == "水泥价格下跌。" else []
     )
-    evaluation = remake(tmp_path, model=SPEC, dataset="sample", negatives=50)
+    evaluation = remake(tmp_path, model=SPEC, dataset="sample", negatives=50, links=0)
     train = [example.id for example in load_dataset("sample").train]
     assert [example.id for example in given] == train + [f"negative-{n}" for n in range(50)]
     assert evaluation.without_pair == {"financial": (129, 130), "general": (80, 80)}

@@ -42,7 +42,7 @@ class Backbone:
             window = min(window, positions - 2 if settings.kind == "frozen" else positions // 2)
             if settings.kind == "frozen":
                 self.frozen = FrozenEncoder(
-                    self.pretrained, settings.layers, self.dtype, context.device
+                    self.pretrained, settings.layers, self.dtype, context.device, settings.int8
                 )
         self.aligner = Aligner(tokenize, context.labels, window)
 

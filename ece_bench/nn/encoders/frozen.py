@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from ece_bench.errors import InputError
 from ece_bench.nn.batching import INFERENCE_STEP, inference_order, padded
+from ece_bench.nn.encoders.int8 import supports_int8, to_int8
 from ece_bench.nn.encoders.pretrained import Pretrained
 
 BATCH_TOKENS = 1024
@@ -22,7 +23,12 @@ class FrozenEncoder:
     """Computes token features from chosen layers of a pretrained model, without training it."""
 
     def __init__(
-        self, pretrained: Pretrained, layers: Sequence[int], dtype: torch.dtype, device: str
+        self,
+        pretrained: Pretrained,
+        layers: Sequence[int],
+        dtype: torch.dtype,
+        device: str,
+        int8: bool = False,
     ) -> None:
         depth = pretrained.config.num_hidden_layers
         if not all(-depth - 1 <= layer <= depth for layer in layers):
@@ -31,7 +37,7 @@ class FrozenEncoder:
             )
         self.pretrained = pretrained
         self.layers = layers
-        self.dtype = dtype
+        self.dtype = torch.int8 if int8 and supports_int8(device) else dtype
         self.device = device
         self._loaded = pretrained.load_model().eval()
         self.parameters = sum(weight.numel() for weight in self._loaded.parameters())
@@ -63,15 +69,17 @@ class FrozenEncoder:
     @cached_property
     def _model(self) -> Any:
         # Converted on first use: with a warm cache, the weights stay memory-mapped.
+        if self.dtype == torch.int8:
+            return to_int8(self._loaded)
         return self._loaded.to(self.device, self.dtype)
 
     def encode_for_cache(self, texts: Sequence[Sequence[int]]) -> list[np.ndarray]:
         """Encode texts so that their features do not depend on which others come with them.
 
         GPU and bfloat16 libraries choose a kernel, and so a rounding, by the shape of the batch.
-        Float32 on a CPU is spared the cost of fixed shapes: docs/profiles.md has the measurement.
+        Others on a CPU are spared the cost of fixed shapes: docs/profiles.md has the measurement.
         """
-        is_plain = torch.device(self.device).type == "cpu" and self.dtype == torch.float32
+        is_plain = torch.device(self.device).type == "cpu" and self.dtype != torch.bfloat16
         return self(texts, fixed_shapes=not is_plain)
 
     @torch.no_grad()

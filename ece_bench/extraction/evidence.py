@@ -1,0 +1,16 @@
+"""Turning the token that a model took as an event's trigger into a word that a reader knows."""
+
+from dataclasses import replace
+
+import rjieba
+
+from ece_bench.schema import Event
+
+
+def with_trigger_word(event: Event, text: str) -> Event:
+    """Widen the event's trigger, often one character or word piece, to its word in `text`."""
+    trigger = event.trigger
+    if trigger is None or trigger.start is None:
+        return event
+    word, start, end = next(word for word in rjieba.tokenize(text) if word[2] > trigger.start)
+    return replace(event, trigger=replace(trigger, text=word, start=start, end=end))

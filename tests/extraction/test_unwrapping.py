@@ -1,0 +1,53 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ece_bench.extraction import Extractor
+from ece_bench.extraction.unwrapping import Unwrapped
+from tests.toy import LABELS, Rule
+
+LONG = "巴西矿难发生以后全球铁矿石的供应明显减少而且港口库存也在持续下降之中"
+
+
+@pytest.mark.parametrize(
+    ("given_text", "language", "joined"),
+    [
+        ("矿难导致铁矿\n石减产", "zh", "矿难导致铁矿石减产"),
+        ("矿难导致P \r\n  VC减产", "zh", "矿难导致PVC减产"),
+        ("Frost in\r\nBrazil cut output", "en", "Frost in Brazil cut output"),
+        ("价格上涨\n5.2%", "zh", "价格上涨5.2%"),
+    ],
+)
+def test_a_wrapped_line_is_joined_to_the_next(given_text, language, joined):
+    assert Unwrapped(given_text, language).text == joined
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "铜涨价。\n铝跌价",
+        "铜涨价\n\n铝跌价\n",
+        f"市场快讯\n{LONG}",
+        "1、铜涨价\n2、铝跌价\n- 锌持平",
+    ],
+)
+def test_a_break_that_was_meant_stays(text):
+    assert Unwrapped(text, "zh").text == text
+
+
+@given(st.integers(1, 25), st.sampled_from(["\n", "\r\n", " \n  "]))
+def test_wrapping_changes_no_pair_and_offsets_are_into_the_text_as_given(width, newline):
+    extractor = Extractor(Rule(None, None), LABELS, "zh")
+    text = "市场平稳，铜矿减产，导致电缆涨价；天气转凉，铝土减产导致门窗涨价"
+    wrapped = newline.join(re.findall(f".{{1,{width}}}", text))
+    pairs = extractor.extract(wrapped)
+    assert [p.argument_strings for p in pairs] == [
+        p.argument_strings for p in extractor.extract(text)
+    ]
+    arguments = [a for pair in pairs for event in pair.events for a in event.arguments]
+    assert len(arguments) == 4
+    assert all(
+        wrapped[a.start : a.end].split(newline) in ([a.text], list(a.text)) for a in arguments
+    )
