@@ -25,7 +25,7 @@ from ece_bench.metrics.thresholds import tune_thresholds
 from ece_bench.schema import CAUSE, EFFECT, SIDES, Argument, CausalPair, Event, Example, Text
 from ece_bench.settings import Settings
 
-TOKEN = {"zh": re.compile(r"\S"), "en": re.compile(r"\w+|\S")}
+TOKEN = {"character": re.compile(r"\S"), "word": re.compile(r"\w+|\S")}
 # A token's features: the n-grams that run between these offsets from it.
 CONTEXT_OFFSETS = [(start, start + n) for n in (1, 2, 3) for start in range(-3, 5 - n)]
 CONSTANT_LOGIT = 20.0  # The size of the logit of a label that is constant in training.
@@ -53,6 +53,7 @@ class Linear(BaseAdapter):
     version = "2"
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        self.unit = self._unit(self.context.profile.encoder.unit)
         types = self.context.labels.types
         has_type = np.zeros((len(train), len(SIDES), len(types)), bool)
         for row, example in enumerate(train):
@@ -85,16 +86,21 @@ class Linear(BaseAdapter):
 
     def save(self, folder: Path) -> None:
         save_file(self.weights, folder / "linear.safetensors")
-        state = {"type_pairs": self.type_pairs, "thresholds": self.thresholds}
+        state = {"type_pairs": self.type_pairs, "thresholds": self.thresholds, "unit": self.unit}
         (folder / "linear.json").write_text(json.dumps(state), encoding="utf-8")
 
     def load(self, folder: Path) -> None:
         self.weights = load_file(folder / "linear.safetensors")
         state = json.loads((folder / "linear.json").read_bytes())
         self.type_pairs, self.thresholds = state["type_pairs"], state["thresholds"]
+        self.unit = self._unit(state.get("unit"))
+
+    def _unit(self, wanted: str | None) -> str:
+        """Text without spaces has no words to find, so it is always read by character."""
+        return "character" if self.context.language == "zh" else wanted or "word"
 
     def _spans(self, text: str) -> list[tuple[int, int]]:
-        return [match.span() for match in TOKEN[self.context.language].finditer(text)]
+        return [match.span() for match in TOKEN[self.unit].finditer(text)]
 
     def _features(self, texts: Sequence[str]) -> tuple[csr_matrix, csr_matrix]:
         """Return n-gram counts [texts, features] and context features [tokens, features]."""

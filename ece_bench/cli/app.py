@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ece_bench.cli.options import with_read_options
 from ece_bench.helpers.console import errors_as_messages
 from ece_bench.version import __version__
 
@@ -22,6 +23,14 @@ COMMANDS = (
     "check-adapter",
     "speed",
 )
+# The commands that read users' data, with the options that say how.
+READ_OPTIONS = {
+    **dict.fromkeys(
+        ("run", "score", "import", "compare", "report", "table", "data", "speed"),
+        ("encoding", "relations"),
+    ),
+    "predict": ("encoding",),
+}
 
 app = typer.Typer(
     help="A benchmark for Event Causality Extraction.",
@@ -50,7 +59,10 @@ def _options(
 
 
 for name in COMMANDS:
-    app.command(name)(importlib.import_module(f"ece_bench.cli.{name.replace('-', '_')}").command)
+    command = importlib.import_module(f"ece_bench.cli.{name.replace('-', '_')}").command
+    app.command(name)(
+        with_read_options(command, READ_OPTIONS[name]) if name in READ_OPTIONS else command
+    )
 
 
 def main() -> None:

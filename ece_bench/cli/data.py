@@ -20,14 +20,21 @@ REPEATED = (
 
 def command(
     name_or_path: Annotated[
-        str, typer.Argument(help="A built-in dataset, a folder of splits, or one file.")
+        str,
+        typer.Argument(help="A built-in dataset, a folder of splits or brat files, or one file."),
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print everything as JSON.")] = False,
     write: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Write the dataset there, in the native format."),
     ] = None,
-    split_seed: Annotated[int, typer.Option(help="The seed that splits a single file.")] = 0,
+    drop_invalid: Annotated[
+        bool,
+        typer.Option("--drop-invalid", help="With --write, leave out and list faulty records."),
+    ] = False,
+    split_seed: Annotated[
+        int, typer.Option(help="The seed that splits a single file, or holds out a dev set.")
+    ] = 0,
     with_ceilings: Annotated[
         bool,
         typer.Option(
@@ -36,40 +43,58 @@ def command(
         ),
     ] = True,
 ) -> None:
-    """Print a dataset's statistics, and every problem in it by line."""
+    """Print a dataset's statistics, and every problem in it by line or row."""
     from ece_bench.data import audit_dataset, describe, write_dataset
+    from ece_bench.data.problems import counted
 
+    if drop_invalid and not write:
+        raise InputError("--drop-invalid needs --write DIR, the folder for the valid records.")
     audit = audit_dataset(name_or_path, split_seed)
-    valid = None if audit.errors else audit.dataset
+    problems, notes = list(audit.problems), list(audit.notes)
+    errors = [problem for problem in problems if problem.fatal]
+    if drop_invalid and audit.dataset:
+        errors = audit.dataset_errors
+    valid = None if errors else audit.dataset
     if valid and write:
         write_dataset(valid, write)
         log(f"Wrote the dataset to {write}.")
+        if audit.faulty_records:
+            notes.append(f"Left out {counted(audit.faulty_records, 'record')} with errors.")
     figures = describe(audit.dataset) if audit.dataset else {}
     if valid and not as_json:
         _print_figures(figures)
-    if valid and with_ceilings and not write:
-        from ece_bench.ceilings import ceilings
+    if valid and valid.test and with_ceilings and not write:
+        from ece_bench.ceilings import ceilings, near_zero_warnings
 
         with progress_bar() as progress:
             figures["ceilings"] = ceilings(valid, progress=progress)
+        problems += near_zero_warnings(valid, figures["ceilings"])
     if as_json:
-        print(json.dumps({**figures, "problems": list(map(asdict, audit.problems))}, indent=2))
+        found = {"notes": notes, "problems": list(map(asdict, problems))}
+        print(json.dumps(figures | found, indent=2))
     else:
         if "ceilings" in figures:
             _print_ceilings(figures["ceilings"], figures["main_metric"])
-        for problem in audit.problems:
+        for problem in problems:
             print(printable(f"{'error' if problem.fatal else 'warning'}: {problem}"))
-        if not audit.problems:
+        for note in notes:
+            print(printable(f"note: {note}"))
+        if not problems:
             print("No problems found.")
-    if audit.errors:
-        errors = f"{audit.errors:,} error{'s' * (audit.errors > 1)}"
-        first = next(problem for problem in audit.problems if problem.fatal)
-        raise InputError(f"{errors} to fix{' before writing' if write else ''}, from {first}")
+    if errors:
+        message = f"{counted(len(errors), 'error')} to fix{' before writing' if write else ''}"
+        can_drop = audit.dataset and not audit.dataset_errors
+        advice = (
+            " --write DIR --drop-invalid goes on without the faulty records." if can_drop else ""
+        )
+        raise InputError(f"{message}, from {errors[0]}{advice}")
 
 
 def _print_figures(figures: dict[str, Any]) -> None:
+    script = figures["foreign_script"]
     notes = [
-        f"language {figures['language']}",
+        f"{script} script, multilingual encoder" if script else f"language {figures['language']}",
+        f"read by {figures['token_unit']}",
         f"main metric {figures['main_metric']}",
         f"checksum {figures['checksum'][:12]}",
     ]

@@ -20,7 +20,7 @@ from ece_bench.schema import Text
 
 def command(
     file: Annotated[
-        Path | None, Argument(help="Plain text, one text a line, or JSON Lines. Default: stdin.")
+        Path | None, Argument(help="One text a line, JSON Lines or a spreadsheet. Default: stdin.")
     ] = None,
     text: Annotated[list[str] | None, Option(help="A text to read; may be repeated.")] = None,
     model: Annotated[

@@ -21,7 +21,7 @@ Summary = dict[str, dict[str, Any]]
 
 
 def command(
-    file: Annotated[Path, typer.Argument(help="Predictions, in the native or the CCKS format.")],
+    file: Annotated[Path, typer.Argument(help="Predictions, in any format that `data` reads.")],
     dataset: Annotated[
         str | None,
         typer.Option(help="A built-in name, a folder or a file.", show_default="ece-ccks"),
@@ -29,7 +29,9 @@ def command(
     split: Annotated[
         str | None, typer.Option(help="train, dev or test.", show_default="test")
     ] = None,
-    gold: Annotated[Path | None, typer.Option(help="A gold file, in place of a dataset.")] = None,
+    gold: Annotated[
+        Path | None, typer.Option(help="A gold file or brat folder, in place of a dataset.")
+    ] = None,
     scorer: Annotated[
         str, typer.Option(help="strict, or released to compare with published figures.")
     ] = "strict",

@@ -4,12 +4,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from ece_bench.data.dataset import Dataset
 from ece_bench.helpers.hub import DEFAULT_ENCODERS
 from ece_bench.schema import Language
 from ece_bench.settings import Settings
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 DEFAULT_WINDOW = 256
+MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
 
 
 class EncoderSettings(Settings):
@@ -18,7 +20,7 @@ class EncoderSettings(Settings):
     # finetuned: the pretrained model itself. frozen: a small encoder above its cached states.
     # scratch: that small encoder above its own embeddings.
     kind: Literal["finetuned", "frozen", "scratch"]
-    # A Hugging Face name or folder, and the token unit; left out, they follow the language.
+    # A Hugging Face name or folder, and the token unit; left out, they follow the data.
     name: str | None = None
     unit: Literal["character", "word"] | None = None
     # Longer texts are read in overlapping windows of this many tokens.
@@ -69,9 +71,20 @@ class Profile(Settings):
 
     def for_language(self, language: Language) -> Self:
         """Return this profile with the language's default encoder and token unit filled in."""
-        default_name = None if self.encoder.kind == "scratch" else DEFAULT_ENCODERS[language]
+        return self._with_defaults(
+            DEFAULT_ENCODERS[language], "character" if language == "zh" else "word"
+        )
+
+    def for_dataset(self, dataset: Dataset) -> Self:
+        """Like `for_language`, with an encoder for the script and tokens that fit the spans."""
+        name = (
+            MULTILINGUAL_ENCODER if dataset.foreign_script else DEFAULT_ENCODERS[dataset.language]
+        )
+        return self._with_defaults(name, dataset.token_unit)
+
+    def _with_defaults(self, name: str, unit: str) -> Self:
         filled = {
-            "name": self.encoder.name or default_name,
-            "unit": self.encoder.unit or ("character" if language == "zh" else "word"),
+            "name": self.encoder.name or (None if self.encoder.kind == "scratch" else name),
+            "unit": self.encoder.unit or unit,
         }
         return self.model_copy(update={"encoder": self.encoder.model_copy(update=filled)})

@@ -7,6 +7,7 @@ from ece_bench.data.corpora import DATASETS
 from ece_bench.data.dataset import SPLITS, Dataset, shares_segment_with_train
 from ece_bench.data.formats.native import to_record
 from ece_bench.data.load import audit_dataset, load_dataset
+from ece_bench.data.options import reading_with
 from ece_bench.data.reading import read_examples, read_predictions, stream_texts
 from ece_bench.data.statistics import describe
 from ece_bench.data.writing import write_dataset
@@ -20,6 +21,7 @@ __all__ = [
     "load_dataset",
     "read_examples",
     "read_predictions",
+    "reading_with",
     "shares_segment_with_train",
     "stream_texts",
     "to_record",

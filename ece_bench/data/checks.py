@@ -1,23 +1,23 @@
-"""Checks on parsed records: offsets, label spellings, texts shared between splits, language."""
+"""Checks on parsed records: offsets, label spellings, repeats, and what a model can reach."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from ece_bench.data.dataset import text_key
-from ece_bench.data.language import LANGUAGE_NAMES, first_occurrence, language_of
+from ece_bench.data.dataset import Dataset, text_key
+from ece_bench.data.language import splits_a_word
 from ece_bench.data.problems import Problem, SourceRecord, short_repr
-from ece_bench.schema import Argument, CausalPair, Event, Example, Language
+from ece_bench.schema import Argument, CausalPair, Event, Example
 
 # Called with an argument and its text; returns the argument's start, or -1.
 Finder = Callable[[str, str], int]
+# A best possible score under this many percent is near 0.
+NEAR_ZERO = 10
 
 
-def with_offsets(
-    record: SourceRecord, problems: list[Problem], find: Finder = first_occurrence
-) -> SourceRecord:
+def locate_arguments(record: SourceRecord, find: Finder, *, fatal: bool) -> None:
     """Check given offsets and find missing ones. An argument that fails is left with none."""
-    text = record.example.text
+    text = record.text or ""
     is_fatal: dict[str, bool] = {}
 
     def locate(a: Argument) -> Argument:
@@ -29,20 +29,20 @@ def with_offsets(
             return a
         name = f"the argument {short_repr(a.text)}"
         if a.text not in text:
-            is_fatal[f"{name} is not in its text."] = True
+            is_fatal[f"{name} is not in its text."] = fatal
         elif a.start is None:
             is_fatal[f"{name} occurs only inside a longer word; give offsets to learn it."] = False
         else:
             there = short_repr(text[a.start : a.end])
-            is_fatal[f"{name} disagrees with its offsets: {a.start}:{a.end} is {there}."] = True
+            is_fatal[f"{name} disagrees with its offsets: {a.start}:{a.end} is {there}."] = fatal
         return Argument(a.role, a.text)
 
     def event(event: Event) -> Event:
         return Event(event.type, tuple(map(locate, event.arguments)))
 
-    pairs = tuple(CausalPair(event(p.cause), event(p.effect)) for p in record.example.pairs)
-    problems += [record.problem(message, fatal=fatal) for message, fatal in is_fatal.items()]
-    return SourceRecord(record.file, record.line, Example(record.example.id, text, pairs))
+    record.pairs = tuple(CausalPair(event(p.cause), event(p.effect)) for p in record.pairs)
+    for message, is_error in is_fatal.items():
+        record.report(message, fatal=is_error)
 
 
 class LabelSpellings:
@@ -74,31 +74,70 @@ class LabelSpellings:
             )
 
 
-def misspelt_labels(records: Iterable[SourceRecord]) -> list[Problem]:
-    """Return an error for each second spelling of a type or role."""
+def check_spellings(records: Iterable[SourceRecord]) -> None:
+    """Report an error for each second spelling of a type or role."""
     spellings = LabelSpellings()
-    return [r.problem(message) for r in records for message in spellings.conflicts(r.example.pairs)]
-
-
-def texts_in_two_files(records: Iterable[SourceRecord]) -> Iterator[Problem]:
-    """Yield a warning for each text that an earlier file also has."""
-    earliest: dict[str, SourceRecord] = {}
     for record in records:
-        first = earliest.setdefault(text_key(record.example.text), record)
-        if first.file != record.file:
-            message = (
-                f"the text of id {short_repr(record.example.id)} is shared between splits: "
-                f"it is also in {Path(first.file).name}, line {first.line}."
-            )
-            yield record.problem(message, fatal=False)
+        for message in spellings.conflicts(record.pairs):
+            record.report(message)
 
 
-def mixed_languages(texts: Sequence[str], language: Language, path: Path) -> Iterator[Problem]:
-    """Yield a warning if over 5% of the texts are not in `language`."""
-    others = sum(language_of(text) != language for text in texts)
-    if 20 * others > len(texts):
-        message = (
-            f"the default encoder will be {LANGUAGE_NAMES[language]}, but {others:,} of "
-            f"{len(texts):,} texts are not; name a multilingual one with --set encoder.name=NAME."
-        )
+def check_contents(records: Iterable[SourceRecord]) -> None:
+    """Warn of each empty text, and each pair that is listed twice."""
+    for record in records:
+        if not (record.problems or (record.text or "").strip()):
+            record.report("the text is empty.", fatal=False)
+        if len(record.pairs) > 1 and len(set(record.pairs)) < len(record.pairs):
+            message = "a pair is listed twice, so a model that finds it once gets a miss."
+            record.report(message, fatal=False)
+
+
+def check_shared_texts(files: Iterable[Iterable[SourceRecord]]) -> None:
+    """Warn of each text that an earlier file also has."""
+    earlier: dict[str, SourceRecord] = {}
+    for records in files:
+        keyed = [(text_key(record.text or ""), record) for record in records]
+        for key, record in keyed:
+            if first := earlier.get(key):
+                place = ", ".join(filter(None, (Path(first.file).name, first.place)))
+                message = (
+                    f"the text of id {short_repr(record.id)} is shared between splits: "
+                    f"it is also in {place}."
+                )
+                record.report(message, fatal=False)
+        earlier = dict(reversed(keyed)) | earlier
+
+
+def without_pairs(examples: Iterable[Example], path: str | Path, name: str) -> Iterator[Problem]:
+    """Yield a warning if no example has a pair. `name` says what the examples are."""
+    if not any(example.pairs for example in examples):
+        message = f"no text in {name} has a pair, so every score on it is 0."
         yield Problem(str(path), None, message, fatal=False)
+
+
+def near_zero_ceiling(dataset: Dataset, *, whole_words: bool = False) -> str | None:
+    """Say why no model could score much above 0, if that is so.
+
+    With `whole_words`, a model's tokens are words, so that it cannot mark a part of one.
+    """
+    types, roles = set(dataset.labels.types), set(dataset.labels.roles)
+    for split in ("train", "test"):
+        causes = []
+        for example in dataset.as_read(split, first_segment=False):
+            for pair in example.pairs:
+                for a in pair.cause.arguments + pair.effect.arguments:
+                    if a.role not in roles or not types.issuperset(pair.types):
+                        causes.append("have a type or role that train and dev lack")
+                    elif a.start is None:
+                        causes.append("lie past max_characters, or inside a word with no offsets")
+                    elif whole_words and splits_a_word(a, example.text):
+                        causes.append("start or end inside a word (set encoder.unit=character)")
+                    else:
+                        causes.append("")
+        reachable = causes.count("")
+        if 100 * reachable < NEAR_ZERO * len(causes):
+            return (
+                f"the best possible score is near 0: {len(causes) - reachable:,} of the "
+                f"{len(causes):,} arguments in {split} {', or '.join(sorted(set(causes) - {''}))}."
+            )
+    return None

@@ -2,16 +2,20 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, Literal, Self
 
+from ece_bench.data.language import foreign_script, splits_a_word
 from ece_bench.errors import unknown_name
 from ece_bench.schema import Example, Labels, Language, MainMetric
 
 SPLITS = ("train", "dev", "test")
 # Segments up to this length are stock phrases, and do not count as overlap between splits.
 SHORT_SEGMENT = 15
+# The script and the token unit are told from about this many training texts.
+SAMPLE_TEXTS = 2000
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,24 @@ class Dataset:
         """Return this dataset with other examples, and their checksum."""
         new = self.of(self.name, splits, labels=self.labels, language=self.language)
         return replace(self, train=new.train, dev=new.dev, test=new.test, checksum=new.checksum)
+
+    @cached_property
+    def foreign_script(self) -> str | None:
+        """The script that calls for a multilingual encoder, if train has one."""
+        return foreign_script([example.text for example in _sample(self.train)], self.language)
+
+    @cached_property
+    def token_unit(self) -> Literal["character", "word"]:
+        """Words, unless the text has no spaces or over a fifth of train's arguments split one."""
+        if self.language == "zh":
+            return "character"
+        inside = [
+            splits_a_word(argument, example.text)
+            for example in _sample([example for example in self.train if example.pairs])
+            for pair in example.pairs
+            for argument in pair.cause.arguments + pair.effect.arguments
+        ]
+        return "character" if 5 * sum(inside) > len(inside) else "word"
 
     def split(self, name: str) -> tuple[Example, ...]:
         """Return the examples of "train", "dev" or "test"."""
@@ -94,6 +116,10 @@ def shares_segment_with_train(dataset: Dataset, split: str) -> list[bool]:
 
     in_train = {part for example in dataset.train for part in parts(example.text)}
     return [not in_train.isdisjoint(parts(example.text)) for example in dataset.split(split)]
+
+
+def _sample(examples: Sequence[Example]) -> Sequence[Example]:
+    return examples[:: len(examples) // SAMPLE_TEXTS + 1]
 
 
 def _checksum(*splits: Iterable[Example]) -> str:

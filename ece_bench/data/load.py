@@ -1,33 +1,38 @@
 """Loading a dataset: a built-in corpus, a folder of splits, or one file to be split."""
 
-import logging
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ece_bench.data import checks
 from ece_bench.data.corpora import DATASETS, load_corpus
 from ece_bench.data.dataset import SPLITS, Dataset
+from ece_bench.data.folders import split_files
 from ece_bench.data.language import majority_language
 from ece_bench.data.metadata import Metadata
-from ece_bench.data.problems import Problem, SourceRecord, raise_first_error
-from ece_bench.data.reading import gc_paused, read_records
-from ece_bench.data.splitting import EIGHT_ONE_ONE, stratified_split
+from ece_bench.data.options import reading_with
+from ece_bench.data.problems import Problem, counted, log_findings, raise_first_error
+from ece_bench.data.reading import gc_paused, problems_in, read_labelled
+from ece_bench.data.splitting import EIGHT_ONE_ONE, hold_out_dev, stratified_split
 from ece_bench.errors import InputError, unknown_name
+from ece_bench.schema import Example
 
-# The file names that are recognised as each split.
-STEMS = {"train": ("train",), "dev": ("dev", "valid", "validation", "val"), "test": ("test",)}
-SUFFIXES = (".jsonl", ".jsonl.gz", ".json", ".json.gz", ".txt")
-
-logger = logging.getLogger(__name__)
+TOO_FEW = "splitting needs 3 different texts or more, so this can only be a --gold file."
 
 
 @dataclass(frozen=True)
 class Audit:
     """A dataset and every problem found in its files."""
 
-    # Built from the valid records; None if they leave a split empty.
+    # Built from the records that have no error; None if there are none.
     dataset: Dataset | None
     problems: list[Problem]
+    # What was left out or decided, where that is no fault of the files.
+    notes: list[str] = field(default_factory=list)
+    # The number of records that are left out of `dataset` for their errors.
+    faulty_records: int = 0
+    # The errors among `problems` that remain when those records are left out.
+    dataset_errors: list[Problem] = field(default_factory=list)
 
     @property
     def errors(self) -> int:
@@ -35,22 +40,31 @@ class Audit:
         return sum(problem.fatal for problem in self.problems)
 
 
-def load_dataset(name_or_path: str | Path | Dataset, split_seed: int = 0) -> Dataset:
+def load_dataset(
+    name_or_path: str | Path | Dataset,
+    split_seed: int = 0,
+    *,
+    encoding: str | None = None,
+    relations: str | Iterable[str] | None = None,
+) -> Dataset:
     """Load a built-in dataset, a folder of splits, or one file, which is split by `split_seed`.
 
     A built-in name always means the built-in dataset; a folder of that name is `./name`. A Dataset
-    is passed through, with its checksum renewed in case its examples were changed.
+    is passed through, with its checksum renewed in case its examples were changed. `encoding` and
+    `relations` are those of `reading_with`.
     """
     if isinstance(given := name_or_path, Dataset):
         renewed = given.with_splits({split: given.split(split) for split in SPLITS})
         is_changed = renewed.checksum != given.checksum
         return replace(renewed, name=_own_name(given.name)) if is_changed else renewed
-    audit = audit_dataset(given, split_seed)
-    problems = audit.problems
-    raise_first_error(problems, "; `ece-bench data` lists them")
+    with reading_with(encoding, relations):
+        audit = audit_dataset(given, split_seed)
+    advice = "; `ece-bench data` lists them, and with --write DIR --drop-invalid leaves them out"
+    raise_first_error(audit.problems, advice if audit.faulty_records else "")
     assert audit.dataset is not None
-    if problems:
-        logger.warning("Warning: %s (`ece-bench data` lists all %d.)", problems[0], len(problems))
+    if not all(map(audit.dataset.split, SPLITS)):
+        raise InputError(f"{given}: {TOO_FEW}")
+    log_findings(audit.notes, audit.problems)
     return audit.dataset
 
 
@@ -73,51 +87,49 @@ def _existing_path(name_or_path: str | Path) -> Path:
 
 @gc_paused()
 def _audit_path(path: Path, split_seed: int) -> Audit:
-    problems: list[Problem] = []
     metadata = Metadata.read(path) if path.is_dir() else Metadata()
-    if path.is_dir():
-        files = {split: _read(_split_file(path, split), problems) for split in SPLITS}
-        records = [record for file in files.values() for record in file]
-        splits = {split: [record.example for record in file] for split, file in files.items()}
-        problems += checks.texts_in_two_files(records)
+    paths = split_files(path)
+    files, notes = read_labelled(list(paths.values()) or [path])
+    if paths:
+        checks.check_shared_texts(files)
+    records = [record for file in files for record in file]
+    valid = [[record.example for record in file if not record.is_faulty] for file in files]
+    if not paths:
+        splits = stratified_split(valid[0], EIGHT_ONE_ONE, split_seed)
     else:
-        records = _read(path, problems)
-        splits = stratified_split((r.example for r in records), EIGHT_ONE_ONE, split_seed)
-        if not all(splits.values()) and not problems:
-            problems.append(Problem(str(path), None, "splitting needs 3 different texts or more."))
-    if not any(example.pairs for example in splits["train"]) and not problems:
-        problems.append(Problem(str(path), None, "no text in train has a pair to learn from."))
-    texts = [record.example.text for record in records]
-    language = metadata.language or majority_language(texts)
-    problems += checks.misspelt_labels(records)
-    problems += checks.mixed_languages(texts, language, path)
-    problems.sort(key=lambda problem: (problem.file, problem.line or 0))
-    dataset = metadata.dataset(_name(path), splits, language) if all(splits.values()) else None
-    return Audit(dataset, problems)
+        splits = dict(zip(paths, valid, strict=True))
+    if "dev" not in splits:
+        splits |= hold_out_dev(splits["train"], split_seed)
+        notes.append(
+            f"{path}: there is no dev file, so a tenth of train "
+            f"({counted(len(splits['dev']), 'text')}, by seed {split_seed}) is held out as dev."
+        )
+    problems, faulty = problems_in(records), len(records) - sum(map(len, valid))
+    if not any(valid):
+        return Audit(None, problems, notes, faulty)
+    texts = [example.text for examples in valid for example in examples]
+    dataset = metadata.dataset(_name(path), splits, metadata.language or majority_language(texts))
+    overall = _split_problems(dataset, path, paths)
+    return Audit(dataset, problems + overall, notes, faulty, [p for p in overall if p.fatal])
 
 
-def _read(file: Path, problems: list[Problem]) -> list[SourceRecord]:
-    records = read_records(file, problems)
-    for index, record in enumerate(records):
-        if not record.example.text.strip():
-            problems.append(record.problem("the text is empty.", fatal=False))
-        records[index] = checks.with_offsets(record, problems)
-    return records
-
-
-def _split_file(folder: Path, split: str) -> Path:
-    if (folder / f"{split}.jsonl").is_file():
-        return folder / f"{split}.jsonl"
-    names = {stem + suffix for stem in STEMS[split] for suffix in SUFFIXES}
-    found = sorted(file for file in folder.iterdir() if file.name.lower() in names)
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise InputError(f"{folder}: both {found[0].name} and {found[1].name} could be {split}.")
-    raise InputError(
-        f"{folder}: there is no {split}.jsonl. A dataset is a folder that holds train.jsonl, "
-        "dev.jsonl and test.jsonl, or one file, which is then split."
-    )
+def _split_problems(dataset: Dataset, path: Path, files: dict[str, Path]) -> list[Problem]:
+    """Return the problems that lie in no one record."""
+    splits: dict[str, tuple[Example, ...]] = {split: dataset.split(split) for split in SPLITS}
+    if not (files or all(splits.values())):
+        return [Problem(str(path), None, TOO_FEW, fatal=False)]
+    if empty := [split for split in SPLITS if not splits[split]]:
+        return [Problem(str(path), None, f"no valid text is left for {empty[0]}.")]
+    if not any(example.pairs for example in dataset.train):
+        return [Problem(str(path), None, "no text in train has a pair to learn from.")]
+    problems = [
+        problem
+        for split in ("dev", "test")
+        for problem in checks.without_pairs(splits[split], files.get(split, path), split)
+    ]
+    if cause := checks.near_zero_ceiling(dataset):
+        problems.append(Problem(str(path), None, f"{cause} A run stops at this.", fatal=False))
+    return problems
 
 
 def _name(path: Path) -> str:

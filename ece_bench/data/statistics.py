@@ -17,6 +17,8 @@ def describe(dataset: Dataset) -> dict[str, Any]:
     return {
         "name": dataset.name,
         "language": dataset.language,
+        "foreign_script": dataset.foreign_script,
+        "token_unit": dataset.token_unit,
         "synthetic": dataset.synthetic,
         "checksum": dataset.checksum,
         "max_characters": dataset.max_characters,
@@ -35,7 +37,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
 
 def _describe_split(dataset: Dataset, split: str) -> dict[str, Any]:
     examples = dataset.split(split)
-    events, lengths = _events(examples), [len(example.text) for example in examples]
+    events, lengths = _events(examples), [len(example.text) for example in examples] or [0]
     arguments = _arguments(events)
 
     def arguments_lost(first_segment: bool) -> int:

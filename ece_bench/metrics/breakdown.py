@@ -11,7 +11,7 @@ import numpy as np
 
 from ece_bench.data import read_predictions
 from ece_bench.metrics.counts import METRICS, Pairs, count_texts, summarise
-from ece_bench.metrics.gold import Gold, align
+from ece_bench.metrics.gold import Gold, align, refuse_split_of_file
 from ece_bench.schema import CausalPair, Event
 
 Summary = dict[str, dict[str, Any]]
@@ -106,6 +106,7 @@ def score_file(
     scorer: str = "strict",
 ) -> Scores:
     """Score a prediction file against a dataset's split or a gold file, as `ece-bench score`."""
+    refuse_split_of_file(split, gold_file)
     predictions = read_predictions(path)
     gold = Gold.load(dataset, split, gold_file, scorer)
     pairs = [example.pairs for example in gold.examples]

@@ -1,5 +1,6 @@
 """Loading the gold examples, and matching predictions to them by id."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -10,7 +11,9 @@ from ece_bench.data import load_dataset, read_examples
 from ece_bench.data.checks import LabelSpellings
 from ece_bench.data.corpora import ece_ccks
 from ece_bench.data.dataset import default_main_metric, in_id_order
-from ece_bench.data.problems import short_repr
+from ece_bench.data.folders import split_files
+from ece_bench.data.problems import Problem, log_findings, short_repr
+from ece_bench.data.reading import Predictions
 from ece_bench.errors import InputError, unknown_name
 from ece_bench.metrics.counts import SCORERS, Pairs
 from ece_bench.schema import Example, Labels, MainMetric
@@ -39,13 +42,15 @@ class Gold:
         """Load a gold file, or else a dataset's split, and check that `scorer` applies to it."""
         if scorer not in SCORERS:
             raise unknown_name("scorer", scorer, SCORERS)
+        if file is not None and dataset is not None:
+            raise InputError("Give either --dataset or --gold, not both.")
         if file is None:
             source = DEFAULT_DATASET if dataset is None else dataset
             gold = cls._from_dataset(source, split or DEFAULT_SPLIT)
-        elif dataset is None:
-            gold = cls._from_file(file)
+        elif split_files(Path(file)):
+            gold = cls._from_dataset(Path(file), split or DEFAULT_SPLIT)
         else:
-            raise InputError("Give either --dataset or --gold, not both.")
+            gold = cls._from_file(file)
         if scorer not in gold.scorers:
             raise InputError(f"The {scorer} scorer applies to ECE-CCKS only, not to {gold.name}.")
         return gold
@@ -76,14 +81,27 @@ def load_gold(
     scorer: str = "strict",
 ) -> tuple[Example, ...]:
     """Return the examples of `gold_file`, or else of a split: by default, ECE-CCKS's test."""
+    refuse_split_of_file(split, gold_file)
     return Gold.load(dataset, split, gold_file, scorer).examples
+
+
+def refuse_split_of_file(split: str | None, gold_file: str | Path | None) -> None:
+    """Raise if a split is named beside a gold file, which has none."""
+    if split and gold_file is not None and not split_files(Path(gold_file)):
+        raise InputError(
+            f"--split does not apply to --gold {gold_file}, which is scored whole. "
+            "Leave it out, or give --dataset to score one split."
+        )
 
 
 def align(
     gold: Sequence[Example], predictions: Mapping[str, Pairs], file: str | Path | None = None
 ) -> list[Pairs]:
-    """Return the predictions in gold's order. Both must have the same ids and label spellings."""
+    """Return the predictions in gold's order. Their ids, texts and label spellings must agree."""
     place = "" if file is None else f"{file}: "
+    texts = predictions.texts if isinstance(predictions, Predictions) else {}
+    if isinstance(predictions, Predictions) and not predictions.has_ids:
+        predictions, texts = _matched_by_text(gold, predictions, place), {}
     ids = {example.id for example in gold}
     missing = [example.id for example in gold if example.id not in predictions]
     unknown = [id for id in predictions if id not in ids]
@@ -98,11 +116,64 @@ def align(
         errors.append("A text with no pair still needs a record, with an empty list.")
     if errors:
         raise InputError(place + " ".join(errors))
+    _check_texts(gold, texts, place)
     spellings = LabelSpellings()
     for id, pairs in chain(((e.id, e.pairs) for e in gold), predictions.items()):
         for message in spellings.conflicts(pairs):
             raise InputError(f"{place}In id {short_repr(id)}, {message}")
+    _warn_of_unknown_labels(gold, predictions, str(file or "Predictions"))
     return [predictions[example.id] for example in gold]
+
+
+def _matched_by_text(
+    gold: Sequence[Example], predictions: Predictions, place: str
+) -> dict[str, Pairs]:
+    """Give the predictions of a file without ids those of the gold texts."""
+    by_text = {text.strip(): predictions[id] for id, text in predictions.texts.items()}
+    known = {example.text.strip() for example in gold}
+    for text in (text for text in by_text if text not in known):
+        raise InputError(f"{place}The gold does not have the text {short_repr(text)}.")
+    return {e.id: by_text[e.text.strip()] for e in gold if e.text.strip() in by_text}
+
+
+def _check_texts(gold: Sequence[Example], texts: Mapping[str, str], place: str) -> None:
+    """Refuse predictions for other texts. A model may have cut, respaced or lower-cased one."""
+
+    def plain(text: str) -> str:
+        return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+    differing = [
+        example
+        for example in gold
+        if (text := texts.get(example.id, example.text)) != example.text
+        and not plain(example.text).startswith(plain(text))
+    ]
+    if differing:
+        first = differing[0]
+        raise InputError(
+            f"{place}The text differs from gold's for {_list_ids([e.id for e in differing])}: "
+            f"{short_repr(texts[first.id])} is {short_repr(first.text)} there. "
+            "Are these the right dataset and split?"
+        )
+
+
+def _warn_of_unknown_labels(
+    gold: Sequence[Example], predictions: Mapping[str, Pairs], file: str
+) -> None:
+    """Name each role that gold never uses, and the types if it uses none of them."""
+    known = Labels.seen_in(gold)
+    seen = Labels.seen_in(Example(id, "", tuple(pairs)) for id, pairs in predictions.items())
+    unknown = {
+        "role": (sorted(set(seen.roles) - set(known.roles)), known.roles),
+        "type": (list(seen.types) if set(seen.types).isdisjoint(known.types) else [], known.types),
+    }
+    messages = [
+        f"the gold never uses the {kind} {short_repr(names)[1:-1]}, so all such predictions are "
+        f"wrong. It has {short_repr(list(golden))[1:-1]}."
+        for kind, (names, golden) in unknown.items()
+        if names and golden
+    ]
+    log_findings([], [Problem(file, None, message, fatal=False) for message in messages])
 
 
 def _list_ids(ids: list[str]) -> str:

@@ -11,6 +11,8 @@ from ece_bench.config.loading import built_in, find_file, load_experiment, load_
 from ece_bench.config.overrides import with_overrides
 from ece_bench.config.yaml_file import locating_errors
 from ece_bench.data import Dataset, load_dataset
+from ece_bench.data.checks import near_zero_ceiling
+from ece_bench.data.options import read_options
 from ece_bench.errors import InputError
 from ece_bench.registry import load_model
 from ece_bench.results.identity import cell_config, data_record
@@ -75,22 +77,26 @@ def plan_experiment(
         experiment_cells(wanted.model_copy(update={"seeds": 1}), out, "zh")
     data = load_dataset(dataset if isinstance(dataset, Dataset) else wanted.dataset)
     folder = experiment_folder(out, wanted.name, data.name)
-    cells = experiment_cells(wanted, folder, data.language)
-    # A worker loads a named dataset for itself.
-    source = data if isinstance(dataset, Dataset) else wanted.dataset
+    cells = experiment_cells(wanted, folder, data)
+    encoders = {cell.profile.encoder for cell in cells}
+    whole_words = any((e.kind, e.unit) == ("scratch", "word") for e in encoders)
+    if cause := near_zero_ceiling(data, whole_words=whole_words):
+        raise InputError(f"{data.name}: {cause}")
+    # A worker loads a named dataset for itself, but it does not know --encoding or --relations.
+    source = data if isinstance(dataset, Dataset) or any(read_options()) else wanted.dataset
     records = {v: data_record(v.apply(data), v) for v in {cell.variant for cell in cells}}
     cells = [replace(c, dataset=source, data=records[c.variant], dev_only=dev_only) for c in cells]
     return Plan(wanted, data, folder, tuple(cells))
 
 
-def experiment_cells(experiment: Experiment, folder: Path, language: Language) -> list[Cell]:
-    """List the cells of `experiment` under `folder`, without loading its dataset."""
-    first = [_first_cell(experiment, row, folder, language) for row in planned_rows(experiment)]
+def experiment_cells(experiment: Experiment, folder: Path, data: Dataset | Language) -> list[Cell]:
+    """List the cells of `experiment` under `folder`, for a dataset or for just its language."""
+    first = [_first_cell(experiment, row, folder, data) for row in planned_rows(experiment)]
     return [cell.with_seed(seed) for seed in range(experiment.seeds) for cell in first]
 
 
 def _first_cell(
-    experiment: Experiment, planned: PlannedRow, folder: Path, language: Language
+    experiment: Experiment, planned: PlannedRow, folder: Path, data: Dataset | Language
 ) -> Cell:
     row, overrides = planned.row, planned.profile_changes
     assert row.name is not None
@@ -99,7 +105,8 @@ def _first_cell(
         local = Path(encoder).expanduser()
         name = str(local.resolve()) if local.is_dir() else encoder
         overrides = with_overrides(overrides, {"encoder.name": name})
-    profile = load_profile(experiment.profile, overrides).for_language(language)
+    profile = load_profile(experiment.profile, overrides)
+    profile = profile.for_dataset(data) if isinstance(data, Dataset) else profile.for_language(data)
     table = folder / folder_name(profile.name + planned.data.suffix)
     return Cell(
         path=table / folder_name(row.name) / "seed-0",

@@ -7,7 +7,7 @@ from ece_bench.data.corpora.download import Remote
 from ece_bench.data.dataset import SPLITS, Dataset
 from ece_bench.data.files import read_text
 from ece_bench.data.formats.ccks import CCKS_ROLES
-from ece_bench.data.reading import read_examples
+from ece_bench.data.reading import read_labelled
 from ece_bench.errors import InputError
 from ece_bench.schema import Labels
 
@@ -72,8 +72,10 @@ SCORERS = ("strict", "released")
 def load() -> Dataset:
     """Load the corpus with the paper's split and protocol."""
     # The authors tag the very first occurrence, even inside a longer Latin name.
-    examples = read_examples(REMOTE.fetch("raw_data.txt"), lambda part, text: text.find(part))
-    by_id = {example.id: example for example in examples}
+    (records,), _ = read_labelled(
+        [REMOTE.fetch("raw_data.txt")], lambda part, text: text.find(part)
+    )
+    by_id = {record.id: record.example for record in records}
     return Dataset.of(
         REMOTE.name,
         {split: [by_id[id] for id in ids] for split, ids in _split_ids().items()},

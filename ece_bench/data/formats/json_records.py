@@ -5,21 +5,26 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TextIO
 
-from ece_bench.data.files import Source, clean_text, open_text, read_rest, source_name
+from ece_bench.data.files import (
+    MAX_RECORD_CHARACTERS,
+    TOO_LONG,
+    Source,
+    check_size,
+    clean_text,
+    source_name,
+)
 from ece_bench.data.problems import RecordError, short_repr
 from ece_bench.errors import InputError
 
-MAX_RECORD_CHARACTERS = 2_000_000
 MAX_NESTING = 100
-_TOO_LONG = f"the record is over the limit of {MAX_RECORD_CHARACTERS:,} characters."
 _TOO_DEEP = f"the record is nested beyond the limit of {MAX_NESTING} levels."
 
 # A document is JSON that is not one record a line. Its first line opens an array of objects, or
 # holds only `[`, `[]` or `{`.
-_OPENS_DOCUMENT = re.compile(r'\s*+(\[\s*+\{\s*+("|$)|(\[ *+\]?|\{)\s*+$)')
-_OPENS_RECORD = re.compile(r"""\s*\{\s*u?["']""")
+opens_document = re.compile(r'\s*+(\[\s*+\{\s*+("|$)|(\[ *+\]?|\{)\s*+$)').match
+opens_record = re.compile(r"""\s*\{\s*u?["']""").match
 _OPENS_PYTHON_DICT = re.compile(r"\{\s*u?'")
 _SEPARATORS = re.compile(r"[\s,]*")
 
@@ -39,34 +44,6 @@ def _refuse_conflicting_keys(items: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_refuse_conflicting_keys)
 
 
-def read_values(path: Source, *, allow_plain_text: bool = False) -> Iterator[tuple[int, Any]]:
-    """Yield each record's line number and value. The first non-blank line decides the syntax.
-
-    A line that cannot be parsed yields a RecordError as its value, so that reading can go on.
-    With `allow_plain_text`, a file that does not open like JSON yields `{"text": line}`.
-    """
-    is_plain_text: bool | None = None
-    with open_text(path) as stream:
-        lines = iter(lambda: stream.readline(MAX_RECORD_CHARACTERS + 1), "")
-        for number, raw in enumerate(lines, 1):
-            line = clean_text(raw, path)
-            if is_plain_text is None and _OPENS_DOCUMENT.match(line):
-                yield from _parse_document(line + read_rest(stream, path), number, path)
-                return
-            if len(raw.removesuffix("\n")) > MAX_RECORD_CHARACTERS:
-                raise InputError(f"{source_name(path)}, line {number}: {_TOO_LONG}")
-            if not line.strip():
-                continue
-            if is_plain_text is None:
-                is_plain_text = allow_plain_text and not _OPENS_RECORD.match(line)
-            try:
-                value = {"text": line.removesuffix("\n")} if is_plain_text else _parse_line(line)
-            except RecordError as error:
-                yield number, error
-            else:
-                yield number, value
-
-
 def parse_json(text: str, path: Source) -> Any:
     """Parse a file that holds one JSON value."""
     try:
@@ -74,6 +51,14 @@ def parse_json(text: str, path: Source) -> Any:
     except (RecordError, ValueError, RecursionError) as error:
         line = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise InputError(f"{source_name(path)}{line}: {_explain(error)}") from None
+
+
+def parse_line(line: str) -> Any:
+    """Return the value of one line, or a RecordError."""
+    try:
+        return _parse_line(line)
+    except RecordError as error:
+        return error.with_traceback(None)
 
 
 def _parse_line(line: str) -> Any:
@@ -102,27 +87,48 @@ def _parse_python_dict(line: str) -> Any:
         ) from None
 
 
-def _parse_document(text: str, first_line: int, path: Source) -> Iterator[tuple[int, Any]]:
-    """Decode one record at a time, so that each has a line number. Any error ends the file."""
+def parse_document(text: str, stream: TextIO, line: int, path: Source) -> Iterator[tuple[int, Any]]:
+    """Yield the line and value of each record in `text`, which goes on in `stream`.
+
+    Only a few records are held at a time. Any error ends the file.
+    """
     in_array = text.lstrip().startswith("[")
-    line, start, end = first_line, 0, text.index("[") + 1 if in_array else 0
+    start, end = 0, text.index("[") + 1 if in_array else 0
+    read, dropped_columns, has_more, is_closed = len(text), 0, True, False
     try:
         while gap := _SEPARATORS.match(text, end):
             line += text.count("\n", start, gap.end())
-            start = gap.end()
-            if text.startswith("]", start) if in_array else start == len(text):
-                break
-            value, end = _DECODER.raw_decode(text, start)
-            if end - start > MAX_RECORD_CHARACTERS:
-                raise RecordError(_TOO_LONG)
-            _check_nesting(value, text[start:end])
-            yield line, value
-        if text[start + 1 :].strip():
-            raise RecordError("something follows the end of the JSON array.")
+            start = end = gap.end()
+            if has_more and len(text) - start <= MAX_RECORD_CHARACTERS:
+                check_size(path, read)
+                block = stream.read(MAX_RECORD_CHARACTERS)
+                newline = text.rfind("\n", 0, start)
+                dropped_columns = start - newline - 1 + (dropped_columns if newline < 0 else 0)
+                text, start, end = clean_text(text[start:] + block, path), 0, 0
+                read, has_more = read + len(block), bool(block)
+            elif start == len(text) and (is_closed or not in_array):
+                return
+            elif is_closed:
+                raise RecordError("something follows the end of the JSON array.")
+            elif in_array and text.startswith("]", start):
+                is_closed, end = True, start + 1
+            else:
+                value, end = _DECODER.raw_decode(text, start)
+                if end - start > MAX_RECORD_CHARACTERS:
+                    raise RecordError(TOO_LONG)
+                _check_nesting(value, text[start:end])
+                yield line, value
+    except UnicodeError:
+        raise
     except (RecordError, ValueError, RecursionError) as error:
+        is_cut = False
         if isinstance(error, json.JSONDecodeError):
-            line = first_line + error.lineno - 1
-        raise InputError(f"{source_name(path)}, line {line}: {_explain(error)}") from None
+            is_past_limit = error.pos - start > MAX_RECORD_CHARACTERS - len("\\ud83d\\ude00")
+            is_cut = has_more and (is_past_limit or error.msg.startswith("Unterminated"))
+            line += 0 if is_cut else text.count("\n", start, error.pos)
+            error.colno += dropped_columns if error.lineno == 1 else 0
+        cause = TOO_LONG if is_cut else _explain(error)
+        raise InputError(f"{source_name(path)}, line {line}: {cause}") from None
 
 
 def _explain(error: Exception) -> str:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from ece_bench.adapter import Context
-from ece_bench.config.profile import DEFAULT_WINDOW
+from ece_bench.config.profile import DEFAULT_WINDOW, MULTILINGUAL_ENCODER
 from ece_bench.errors import InputError
 from ece_bench.nn.alignment import Aligner
 from ece_bench.nn.encoders.base import Encoder, EncoderOptions
@@ -71,8 +71,8 @@ class Backbone:
         if unknown > MAX_UNKNOWN_SHARE:
             raise InputError(
                 f"The vocabulary of {name} has no token for {unknown:.0%} of the training texts' "
-                "characters. Name an encoder made for their language, such as "
-                "--set encoder.name=google-bert/bert-base-multilingual-cased."
+                "characters. Name an encoder made for their language with --set encoder.name=NAME"
+                + ("." if name == MULTILINGUAL_ENCODER else f", such as {MULTILINGUAL_ENCODER}.")
             )
 
     def encoder(self, options: EncoderOptions) -> Encoder:
