@@ -1,16 +1,18 @@
 """Checks on parsed records: offsets, label spellings, repeats, and what a model can reach."""
 
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ece_bench.data.dataset import Dataset, text_key
+from ece_bench.data.dataset import Dataset, label_key, text_key
 from ece_bench.data.language import splits_a_word
 from ece_bench.data.problems import Problem, SourceRecord, short_repr
 from ece_bench.schema import Argument, CausalPair, Event, Example
 
 # Called with an argument and its text; returns the argument's start, or -1.
 Finder = Callable[[str, str], int]
+# "type" or "role", and its name.
+Label = tuple[str, str]
 # A best possible score under this many percent is near 0.
 NEAR_ZERO = 10
 
@@ -45,41 +47,38 @@ def locate_arguments(record: SourceRecord, find: Finder, *, fatal: bool) -> None
         record.report(message, fatal=is_error)
 
 
-class LabelSpellings:
-    """Finds labels that are spelled in two ways, such as "Price rise" and "price rise".
+def labels_of(pairs: Iterable[CausalPair]) -> Iterator[Label]:
+    """Yield the type of each event and the role of each argument."""
+    for pair in pairs:
+        for event in pair.events:
+            yield "type", event.type
+            for argument in event.arguments:
+                yield "role", argument.role
+
+
+def misspellings(labels: Iterable[Label]) -> dict[Label, str]:
+    """Return a message for each label that respells an earlier one, such as by its case.
 
     Keeping both would split one label in two, and merging them would be a guess.
     """
-
-    def __init__(self) -> None:
-        self._first: dict[tuple[str, str], str] = {}
-        self._seen: set[tuple[str, str]] = set()
-
-    def conflicts(self, pairs: Iterable[CausalPair]) -> Iterator[str]:
-        """Yield a message for each new spelling of a type or role seen before."""
-        for pair in pairs:
-            for event in pair.events:
-                for label in [("type", event.type), *(("role", a.role) for a in event.arguments)]:
-                    if label not in self._seen:
-                        self._seen.add(label)
-                        yield from self._add(*label)
-
-    def _add(self, kind: str, name: str) -> Iterator[str]:
-        normalised = text_key(unicodedata.normalize("NFKC", name)).rstrip(".。")
-        first = self._first.setdefault((kind, normalised), name)
-        if first != name:
-            yield (
-                f"the {kind} {short_repr(name)} differs from {short_repr(first)} only in case, "
-                "spacing, a full stop or the form of a character; spell it one way."
-            )
+    earliest: dict[Label, str] = {}
+    return {
+        (kind, name): (
+            f"the {kind} {short_repr(name)} differs from {short_repr(first)} only in case, "
+            "spacing, a full stop or the form of a character; spell it one way."
+        )
+        for kind, name in dict.fromkeys(labels)
+        if (first := earliest.setdefault((kind, label_key(name)), name)) != name
+    }
 
 
-def check_spellings(records: Iterable[SourceRecord]) -> None:
-    """Report an error for each second spelling of a type or role."""
-    spellings = LabelSpellings()
-    for record in records:
-        for message in spellings.conflicts(record.pairs):
-            record.report(message)
+def check_spellings(records: Sequence[SourceRecord]) -> None:
+    """Report an error in each record that has a rarer spelling of a type or role."""
+    counts = Counter(labels_of(pair for record in records for pair in record.pairs))
+    if messages := misspellings(label for label, _ in counts.most_common()):
+        for record in records:
+            for label in sorted(messages.keys() & labels_of(record.pairs)):
+                record.report(messages[label])
 
 
 def check_contents(records: Iterable[SourceRecord]) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -105,6 +106,11 @@ def in_id_order(examples: Iterable[Example]) -> tuple[Example, ...]:
 def text_key(text: str) -> str:
     """Normalise case and spacing, for comparing texts."""
     return " ".join(text.casefold().split())
+
+
+def label_key(label: str) -> str:
+    """Normalise case, spacing, a full stop and the forms of characters, for comparing labels."""
+    return text_key(unicodedata.normalize("NFKC", label)).rstrip(".。")
 
 
 def shares_segment_with_train(dataset: Dataset, split: str) -> list[bool]:

@@ -99,7 +99,7 @@ def _is_utf8(line: bytes) -> bool:
 def clean_text(text: str, path: Source) -> str:
     """Refuse binary data, and strip a leading byte-order mark (concatenated files have several)."""
     if "\0" in text:
-        raise InputError(f"{source_name(path)}: the file is binary, not text.")
+        raise InputError(f"{source_name(path)}: the file holds a NUL, so it is binary, not text.")
     return text.lstrip("\ufeff")
 
 

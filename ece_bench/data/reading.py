@@ -117,9 +117,9 @@ def stream_texts(path: Source) -> Iterator[Text]:
         except RecordError as error:
             raise InputError(f"{source_name(path)}, {unit} {line}: {error}") from None
         if "cause" in record and "effect" in record:  # Rows with one text are one record.
-            if not text or text in labelled_texts:
+            if not text.strip() or text.strip() in labelled_texts:
                 continue
-            labelled_texts.add(text)
+            labelled_texts.add(text.strip())
         count += 1
         yield Text(id or str(count), text)
     if not count:

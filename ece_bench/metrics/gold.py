@@ -1,5 +1,6 @@
 """Loading the gold examples, and matching predictions to them by id."""
 
+import logging
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,13 +9,14 @@ from pathlib import Path
 from typing import Self
 
 from ece_bench.data import load_dataset, read_examples
-from ece_bench.data.checks import LabelSpellings
+from ece_bench.data.checks import labels_of, misspellings
 from ece_bench.data.corpora import ece_ccks
 from ece_bench.data.dataset import default_main_metric, in_id_order
 from ece_bench.data.folders import split_files
-from ece_bench.data.problems import Problem, log_findings, short_repr
+from ece_bench.data.problems import short_repr
 from ece_bench.data.reading import Predictions
 from ece_bench.errors import InputError, unknown_name
+from ece_bench.helpers.escaping import printable
 from ece_bench.metrics.counts import SCORERS, Pairs
 from ece_bench.schema import Example, Labels, MainMetric
 
@@ -117,11 +119,7 @@ def align(
     if errors:
         raise InputError(place + " ".join(errors))
     _check_texts(gold, texts, place)
-    spellings = LabelSpellings()
-    for id, pairs in chain(((e.id, e.pairs) for e in gold), predictions.items()):
-        for message in spellings.conflicts(pairs):
-            raise InputError(f"{place}In id {short_repr(id)}, {message}")
-    _warn_of_unknown_labels(gold, predictions, str(file or "Predictions"))
+    _check_labels(gold, predictions, place)
     return [predictions[example.id] for example in gold]
 
 
@@ -157,23 +155,24 @@ def _check_texts(gold: Sequence[Example], texts: Mapping[str, str], place: str) 
         )
 
 
-def _warn_of_unknown_labels(
-    gold: Sequence[Example], predictions: Mapping[str, Pairs], file: str
-) -> None:
-    """Name each role that gold never uses, and the types if it uses none of them."""
-    known = Labels.seen_in(gold)
-    seen = Labels.seen_in(Example(id, "", tuple(pairs)) for id, pairs in predictions.items())
-    unknown = {
-        "role": (sorted(set(seen.roles) - set(known.roles)), known.roles),
-        "type": (list(seen.types) if set(seen.types).isdisjoint(known.types) else [], known.types),
-    }
-    messages = [
-        f"the gold never uses the {kind} {short_repr(names)[1:-1]}, so all such predictions are "
-        f"wrong. It has {short_repr(list(golden))[1:-1]}."
-        for kind, (names, golden) in unknown.items()
-        if names and golden
-    ]
-    log_findings([], [Problem(file, None, message, fatal=False) for message in messages])
+def _check_labels(gold: Sequence[Example], predictions: Mapping[str, Pairs], place: str) -> None:
+    """Refuse a second spelling of a label. Name roles that gold lacks, and types if it has none."""
+    known = dict.fromkeys(labels_of(pair for example in gold for pair in example.pairs))
+    seen = dict.fromkeys(labels_of(pair for pairs in predictions.values() for pair in pairs))
+    for label, message in misspellings(known | seen).items():
+        holders = chain(((e.id, e.pairs) for e in gold), predictions.items())
+        id = next(id for id, pairs in holders if label in labels_of(pairs))
+        raise InputError(f"{place}In id {short_repr(id)}, {message}")
+    for kind in ("type", "role"):
+        in_gold, predicted = ({name for k, name in labels if k == kind} for labels in (known, seen))
+        unknown = predicted - in_gold
+        if in_gold and unknown and (kind == "role" or unknown == predicted):
+            names, others = (short_repr(sorted(some))[1:-1] for some in (unknown, in_gold))
+            message = (
+                f"Warning: {place}the gold never uses the {kind} {names}, so all such "
+                f"predictions are wrong. It has {others}."
+            )
+            logging.getLogger(__name__).warning("%s", printable(message))
 
 
 def _list_ids(ids: list[str]) -> str:

@@ -66,3 +66,9 @@ def test_a_closed_stdin_is_nothing_to_read(predict, monkeypatch, arguments):
     result = predict(*arguments)
     assert result.returncode == 2
     assert "Nothing to read" in result.stderr
+
+
+def test_a_spreadsheet_gives_its_text_column_and_ids(predict, tmp_path):
+    (path := tmp_path / "news.csv").write_bytes(f"id,date,text\nn1,2021,{CAUSAL}\n".encode("hz"))
+    record = json.loads(predict(path, "--json", "--encoding", "hz").stdout)
+    assert (record["id"], record["text"], len(record["pairs"])) == ("n1", CAUSAL, 1)

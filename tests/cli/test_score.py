@@ -14,9 +14,9 @@ def files(tmp_path):
     return write(tmp_path / "mine.jsonl", [wrong, *english(3)]), "--gold", gold
 
 
-def test_json_holds_just_the_three_metrics(cli, files):
+def test_json_holds_just_the_metrics(cli, files):
     scores = json.loads(cli("score", *files, "--json").stdout)
-    assert list(scores) == ["eae", "cet", "ece"]
+    assert list(scores) == ["eae", "cet", "ece", "pair", "partial"]
     assert scores["cet"] == {"tp": 3, "fp": 1, "fn": 1, "precision": 75, "recall": 75, "f1": 75}
 
 
@@ -55,3 +55,38 @@ def test_a_copy_is_scored_as_its_metadata_says(cli, tmp_path):
     assert "Synthetic" in output
     assert "干旱 Drought" in output
     assert "干旱 Drought" in cli(*command, "--gold", tmp_path / "test.jsonl").stdout
+
+
+def test_predictions_for_other_texts_are_refused(cli, tmp_path):
+    gold = write(tmp_path / "gold.jsonl", english(4))
+    dev = [r | {"id": n} for n, r in enumerate(english(4, start=4))]
+    for command in (("score",), ("compare", gold)):
+        result = cli(*command, write(tmp_path / "dev.jsonl", dev), "--gold", gold)
+        assert "text differs from gold's for the ids '0', '1'" in result.stderr
+        assert (
+            "--split does not apply" in cli(*command, gold, "--gold", gold, "--split", "dev").stderr
+        )
+    cut = [r | {"text": r["text"][:20].upper()} for r in english(4)]
+    assert cli("score", write(tmp_path / "cut.jsonl", cut), "--gold", gold).returncode == 0
+
+
+def test_a_gold_folder_is_scored_on_the_named_split(cli, tmp_path):
+    write_dataset(load_dataset("sample"), tmp_path)
+    assert (
+        "100.00"
+        in cli("score", tmp_path / "dev.jsonl", "--gold", tmp_path, "--split", "dev").stdout
+    )
+
+
+def test_a_role_that_gold_never_uses_is_named(cli, tmp_path, caplog):
+    gold = write(tmp_path / "gold.jsonl", english(1))
+    mine = write(tmp_path / "mine.jsonl", [record(0, None, pair("halt thing=oil", "up item=gas"))])
+    assert cli("score", mine, "--gold", gold).returncode == 0
+    assert "never uses the role 'thing'" in caplog.text
+
+
+def test_rows_without_ids_are_matched_by_text(cli, tmp_path):
+    (gold := tmp_path / "gold.csv").write_text("text,cause,effect\na b,a,b\nc d,c,d\n")
+    rows = [{"text": f"{c} {e}", "cause": c, "effect": e} for c, e in ("cd", "ab")]
+    result = cli("score", write(tmp_path / "mine.jsonl", rows), "--gold", gold, "--json")
+    assert json.loads(result.stdout)["pair"]["tp"] == 2

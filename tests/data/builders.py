@@ -42,3 +42,33 @@ def english(count, start=0):
 _arguments = st.builds(Argument, st.sampled_from("pq"), st.sampled_from("xyz"))
 _events = st.builds(Event, st.sampled_from("AB"), st.lists(_arguments, max_size=3).map(tuple))
 some_pairs = st.lists(st.builds(CausalPair, _events, _events), max_size=4)
+
+
+def strings(example):
+    """The argument strings of each pair, as ([cause], [effect])."""
+    return [tuple([a.text for a in e.arguments] for e in p.events) for p in example.pairs]
+
+
+def doccano(id, text, spans, links):
+    """From (start, end, label) spans and (from, to, label) links, which index the spans."""
+    entities = [
+        {"id": n, "label": label, "start_offset": start, "end_offset": end}
+        for n, (start, end, label) in enumerate(spans)
+    ]
+    relations = [{"from_id": a, "to_id": b, "type": label} for a, b, label in links]
+    return {"id": id, "text": text, "entities": entities, "relations": relations}
+
+
+def task(id, text, spans, links, direction="right"):
+    """A Label Studio task, from the same arguments as `doccano`."""
+    result = [
+        {"id": f"s{n}", "type": "labels", "to_name": "text"}
+        | {"value": {"start": start, "end": end, "text": text[start:end], "labels": [label]}}
+        for n, (start, end, label) in enumerate(spans)
+    ]
+    result += [
+        {"type": "relation", "from_id": f"s{a}", "to_id": f"s{b}", "direction": direction}
+        | ({"labels": [label]} if label else {})
+        for a, b, label in links
+    ]
+    return {"id": id, "data": {"text": text, "url": "x"}, "annotations": [{"result": result}]}

@@ -1,7 +1,9 @@
 import pytest
 
-from ece_bench.data import SPLITS, audit_dataset, load_dataset
+from ece_bench.data import SPLITS, audit_dataset, describe, load_dataset
+from ece_bench.data.dataset import default_main_metric
 from ece_bench.errors import InputError
+from ece_bench.schema import Example
 from tests.data.builders import english, pair, record, write
 
 
@@ -72,10 +74,51 @@ def test_every_problem_is_found_at_once_by_line(tmp_path):
         load_dataset(tmp_path)
 
 
-def test_mixed_languages_do_not_go_unnoticed(tmp_path, caplog):
-    chinese = [record(f"z{n}", f"PVC涨价{n}", pair("up item=PVC", "up")) for n in range(6)]
-    assert load_dataset(write(tmp_path / "a.jsonl", chinese + english(3))).language == "zh"
-    assert "3 of 9 texts are not" in caplog.text
+def test_the_rarer_spelling_is_the_faulty_one_in_every_record(tmp_path):
+    odd = [record(f"x{n}", f"gas {n}", pair("Down", "up")) for n in range(2)]
+    audit = audit_dataset(write(tmp_path / "a.jsonl", odd + english(12)))
+    assert ([p.line for p in audit.problems], audit.faulty_records) == ([1, 2], 2)
+
+
+def test_dev_is_held_out_of_train_in_any_format(tmp_path, caplog):
+    rows = "".join(f"rain {n} made floods,rain,floods\n" for n in range(40))
+    (tmp_path / "Train.csv").write_text("text,cause,effect\n" + rows)
+    write(tmp_path / "test.json", [{"text": "heat made fire", "cause": "heat", "effect": "fire"}])
+    dataset = load_dataset(tmp_path)
+    assert [len(dataset.split(split)) for split in SPLITS] == [36, 4, 1]
+    assert "a tenth of train (4 texts, by seed 0) is held out as dev" in caplog.text
+    assert load_dataset(tmp_path).dev == dataset.dev != load_dataset(tmp_path, 1).dev
+
+
+def test_a_split_with_no_pair_and_a_repeated_pair_are_named(tmp_path):
+    twice = pair("down item=oil", "up item=gas")
+    write(tmp_path / "train.jsonl", [*english(3), record(9, "oil, gas", twice, twice)])
+    write(tmp_path / "dev.jsonl", [record(1, "nothing")])
+    write(tmp_path / "test.jsonl", [record(1, "nothing else")])
+    found = [str(p).removeprefix(f"{tmp_path}/") for p in audit_dataset(tmp_path).problems]
+    assert [message.partition(", so")[0] for message in found] == [
+        "train.jsonl, line 4: a pair is listed twice",
+        "dev.jsonl: no text in dev has a pair",
+        "test.jsonl: no text in test has a pair",
+    ]
+
+
+@pytest.mark.parametrize(("repeating", "metric"), [(0, "ece"), (1, "ece"), (2, "pair")])
+def test_the_main_metric_is_pair_if_over_a_twentieth_repeat_a_type_pair(repeating, metric):
+    same, other = pair("A", "B"), pair("B", "A")
+    causal = [Example("", "", (same, same if n < repeating else other)) for n in range(20)]
+    assert default_main_metric(causal + [Example("", "")] * 100) == metric
+
+
+def test_sentences_that_are_labelled_differently_are_counted(tmp_path):
+    one, other = pair("A p=a", "B"), pair("A p=b", "B")
+    write(tmp_path / "train.jsonl", [record(1, "a b#x", one), record(2, "b a", one)])
+    write(tmp_path / "dev.jsonl", [record(1, "b a", one), record(2, "a", one)])
+    write(tmp_path / "test.jsonl", [record(1, "a b#y", other), record(2, "a b", one)])
+    (tmp_path / "ece-bench.json").write_text('{"segment_separator": "#", "main_metric": "pair"}')
+    figures = describe(load_dataset(tmp_path))
+    assert list(figures["repeated_sentences"].values()) == [2, 5, 1, 2]
+    assert figures["main_metric"] == "pair"
 
 
 @pytest.mark.parametrize(
@@ -89,7 +132,7 @@ def test_data_that_cannot_be_trained_on(tmp_path, records, cause):
 
 def test_missing_things_are_named(tmp_path):
     write(tmp_path / "train.jsonl", english(3))
-    with pytest.raises(InputError, match=r"no dev\.jsonl"):
+    with pytest.raises(InputError, match=r"no test\.jsonl"):
         load_dataset(tmp_path)
     with pytest.raises(InputError, match="Did you mean 'ece-ccks'"):
         load_dataset("ece-cks")

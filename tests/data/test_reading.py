@@ -3,15 +3,23 @@ import gzip
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ece_bench.data import files, load_dataset, read_examples, read_predictions, stream_texts
+from ece_bench.data import (
+    files,
+    load_dataset,
+    read_examples,
+    read_predictions,
+    reading_with,
+    stream_texts,
+)
+from ece_bench.data.formats import json_records
 from ece_bench.data.formats.json_records import MAX_NESTING, MAX_RECORD_CHARACTERS
 from ece_bench.data.language import first_occurrence
 from ece_bench.errors import InputError
 from ece_bench.schema import Argument, Text
-from tests.data.builders import lines, pair, record, some_pairs, write
+from tests.data.builders import doccano, lines, pair, record, some_pairs, task, write
 
 NATIVE = [
     record(
@@ -79,6 +87,104 @@ def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, text):
     assert files.read_text(saved(tmp_path_factory.getbasetemp(), text)) == text
 
 
+@pytest.mark.parametrize("start", ['<meta charset="gb2312">', "BM ", "ID3", "+/v8 ~{ab~}"])
+def test_a_text_does_not_choose_its_files_encoding(tmp_path, start):
+    assert files.read_text(saved(tmp_path, f"{start}São 铜")) == f"{start}São 铜"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "Frost in São Paulo pushed Brazil’s coffee prices up."),
+        ("big5", "巴西礦難導致鐵礦石供應減少，鋼材價格上漲"),
+        ("cp932", "ブラジルの霜害でコーヒーの価格が上昇した"),
+        ("cp1251", "Заморозки в Гане подняли цены на сахар."),
+    ],
+)
+def test_another_encoding_is_read_and_named(tmp_path, caplog, encoding, text):
+    path = saved(tmp_path, lines([record(1, text)]).encode(encoding))
+    assert list(stream_texts(path)) == [Text("1", text)]
+    assert f"file.jsonl as {encoding}" in caplog.text
+
+
+def test_a_mixture_of_encodings_is_refused(tmp_path):
+    path = saved(tmp_path, "Frost in São Paulo\n".encode() + "A strike in México".encode("cp1252"))
+    with pytest.raises(InputError, match="mixes UTF-8 with another"):
+        list(stream_texts(path))
+
+
+def test_a_named_encoding_holds_for_all_that_is_not_utf8(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "FILE_SAMPLE", 64)
+    late = "a" * 100 + "£5 é"
+    with pytest.raises(InputError, match="--encoding"):
+        files.read_text(saved(tmp_path, late.encode("cp850")))
+    with reading_with(encoding="cp850"):
+        for text, encoding in [(late, "cp850"), ("£5 é", "cp850"), ("£5 é", "utf-8")]:
+            assert files.read_text(saved(tmp_path, text.encode(encoding))) == text
+
+
+def test_an_array_is_read_across_blocks_and_limited(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_records, "MAX_RECORD_CHARACTERS", 700)
+    content = json.dumps(NATIVE, indent=1)
+    assert read_predictions(saved(tmp_path, content)) == read_predictions(saved(tmp_path, CLEAN))
+    line = content.count("\n") + 1
+    with pytest.raises(InputError, match=f"line {line}: not valid JSON at column 2"):
+        read_predictions(saved(tmp_path, content[:-1] + ",x]"))
+    with pytest.raises(InputError, match="line 2: the record is over the limit"):
+        read_predictions(saved(tmp_path, '[\n{"x": [' + "0," * 5000 + "0]}]"))
+    monkeypatch.setattr(files, "MAX_FILE_CHARACTERS", 2000)
+    for data in (content, gzip.compress(content.encode())):
+        with pytest.raises(InputError, match="over the limit of 2,000"):
+            read_predictions(saved(tmp_path, data))
+
+
+def test_spaces_around_an_argument_are_not_part_of_it(tmp_path):
+    given = record(1, "in Peru now", pair("A p=x", "B p=y"))
+    given["pairs"][0]["cause"]["arguments"][0].update(text=" Peru ", start=2, end=8)
+    given["pairs"][0]["effect"]["arguments"][0].update(text="Peru ")
+    [example] = read_examples(write(tmp_path / "a.jsonl", [given]))
+    assert {event.arguments for event in example.pairs[0].events} == {
+        (Argument("p", "Peru", 3, 7),)
+    }
+
+
+@pytest.mark.parametrize(
+    ("given", "key"),
+    [
+        ({"pairs": [{"cause": {"type": "A", "args": [{}]}, "effect": {"type": "B"}}]}, "args"),
+        ({"pairs": [{"cause": {"type": "A", "place": "x"}, "effect": {"type": "B"}}]}, "place"),
+        ({"result": [{"reason_type": "A", "result_type": "B", "cause_place": "x"}]}, "cause_place"),
+        ({"cause": "a", "effect": "b", "cause_place": "x"}, "cause_place"),
+    ],
+)
+def test_a_key_whose_arguments_would_be_lost_is_named(tmp_path, given, key):
+    with pytest.raises(InputError, match=f"key '{key}'"):
+        read_predictions(write(tmp_path / "a.jsonl", [{"id": 1, **given}]))
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "expected"),
+    [
+        ("cut by 1,200 tonnes of tea", "1,200 tonnes,tea", ["1,200 tonnes", "tea"]),
+        ("减产1,200吨", "1,200吨", ["1,200吨"]),
+        ("in Peru and Chile", "Peru, Chile", ["Peru", "Chile"]),
+        ("in Peru, Chile", "Peru,Chile", ["Peru", "Chile"]),
+        ("铜,铝减产", "铜,铝", ["铜", "铝"]),
+        ("in Washington, D.C.", ["Washington, D.C."], ["Washington, D.C."]),
+        ("in Washington, D.C.", "Washington, D.C.", None),
+        (None, "Washington, D.C.", None),
+    ],
+)
+def test_a_comma_in_a_ccks_field_is_read_right_or_refused(tmp_path, text, field, expected):
+    result = [{"reason_type": "A", "reason_place": field, "result_type": "B"}]
+    path = write(tmp_path / "a.jsonl", [{"text_id": 1, "text": text, "result": result}])
+    if expected is None:
+        with pytest.raises(InputError, match="one argument or two"):
+            read_predictions(path)
+    else:
+        assert [a.text for a in read_predictions(path)["1"][0].cause.arguments] == expected
+
+
 def nested(depth):
     return '{"id": 1, "pairs": [], "x": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
 
@@ -93,7 +199,8 @@ BAD = {
     "line 3: something follows": '[\n{"id": 1, "pairs": []}\n] []',
     "line 5: the record has no 'id'": '{\n"id": 1, "pairs": []\n}\n\n{\n"pairs": []\n}',
     "too many digits": '{"id": ' + "1" * 5000 + "}",
-    "line 1: expected a JSON object": "id,text\n1,铜\n",
+    "line 1: expected a JSON object": "铜涨价\n",
+    "columns named text, cause and effect, but found 'id'": "id,text\n1,铜\n",
     "neither 'pairs'": '{"data": []}',
     "line 13: the id '1' is repeated from line 1": CLEAN + lines(NATIVE[:1]),
     "given twice": '{"id": 1, "id": 2, "pairs": []}',
@@ -136,6 +243,7 @@ def test_input_with_no_text_is_an_error(tmp_path, content):
         ("PE", "LLDPE和PE涨价", 6),
         ("PE", "LLDPE涨价", 3),
         ("铜", "电解铜和铜", 2),
+        ("쌀", "오늘 쌀의 가격", 3),
     ],
 )
 def test_first_occurrence(argument, text, start):
@@ -182,14 +290,24 @@ def with_each_part_replaced(node, value):
         for key, child in node.items():
             yield from ({**node, key: new} for new in with_each_part_replaced(child, value))
     elif isinstance(node, list):
-        yield from ([new] for new in with_each_part_replaced(node[0], value))
+        for at, child in enumerate(node):
+            for new in with_each_part_replaced(child, value):
+                yield [*node[:at], new, *node[at + 1 :]]
 
 
+@settings(max_examples=25)
 @given(VALUES, st.sampled_from([json.dumps, ascii]))
 def test_any_value_anywhere_raises_nothing_but_input_errors(tmp_path_factory, value, dump):
     argument = {"role": "p", "text": "a", "start": 0, "end": 1}
     side = {"type": "A", "arguments": [argument]}
     native = {"id": 1, "text": "a", "pairs": [{"score": 1, "cause": side, "effect": side}]}
-    records = [r for base in (native, ccks()[0]) for r in with_each_part_replaced(base, value)]
+    row = {"id": 1, "text": "a", "cause": "a", "effect": "a", "cause_start": 0, "label": "x"}
+    spans = [(0, 1, "A"), (2, 3, "B")]
+    exports = (doccano(1, "a b😀", spans, [(0, 1, "x")]), task(1, "a b", spans, [(0, 1, "x")]))
+    records = [
+        r
+        for base in (native, ccks()[0], row, *exports)
+        for r in with_each_part_replaced(base, value)
+    ]
     text = CLEAN + "".join(f"{dump(r)}\n" for r in records)
     read_every_way(saved(tmp_path_factory.getbasetemp(), text))

@@ -53,7 +53,8 @@ def read_records(path: str | Path) -> list[SourceRecord]:
         if not is_recognised and len(records) == _GIVE_UP_AFTER:
             break
     if not is_recognised:
-        raise InputError(str(records[0].problems[0]) if records else f"{file}: the file is empty.")
+        empty = f"{file}: the file is empty, or has only a header."
+        raise InputError(str(records[0].problems[0]) if records else empty)
     return records
 
 

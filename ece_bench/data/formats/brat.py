@@ -39,7 +39,7 @@ def read_documents(path: Path) -> list[SourceRecord]:
             record.is_labelled, record.left_out = False, ((NOT_ANNOTATED, ""),)
             continue
         try:
-            record.text = read_text(file.with_suffix(".txt"))
+            record.text = read_text(file.with_suffix(".txt")).rstrip()
             _parse(read_text(file), record)
         except (RecordError, InputError) as error:
             record.report(str(error).removeprefix(f"{file}: "))

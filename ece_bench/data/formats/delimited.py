@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ece_bench.data.files import MAX_RECORD_CHARACTERS, Source, check_size, source_name
+from ece_bench.data.formats.json_records import opens_record
 from ece_bench.data.formats.table import HEADER_ROWS, Cells, Header, find_header, likeness
 from ece_bench.data.problems import RecordError
 
@@ -48,7 +49,7 @@ def _is_plainly_a_header(header: Header, need_pairs: bool) -> bool:
 
 
 def _cells(line: str, separator: str) -> Cells:
-    line = line[:MAX_HEADER_CHARACTERS].rstrip("\n")
+    line = "" if opens_record(line) else line[:MAX_HEADER_CHARACTERS].rstrip("\n")
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from ece_bench.data.dataset import label_key
 from ece_bench.data.problems import RecordError, SourceRecord, short_repr
 from ece_bench.schema import UNTYPED, Argument, CausalPair, Event, span_event
 
@@ -39,7 +40,7 @@ class Link(NamedTuple):
 
 def denies(label: str) -> bool:
     """Whether a relation label, such as "NonCausal" or "Rel_Zero", says that there is no link."""
-    return bool(_DENIAL.search(label.lower()))
+    return bool(_DENIAL.search(label_key(label)))
 
 
 def add_links(record: SourceRecord, events: Mapping[str, Event], links: Sequence[Link]) -> None:
@@ -52,7 +53,7 @@ def add_links(record: SourceRecord, events: Mapping[str, Event], links: Sequence
             left_out.append((HALF_MADE, labels[0]))
         elif link.is_denied or re.search(_NOT_CAUSAL, f"{source.type}|{target.type}".lower()):
             left_out.append((DENIED, labels[0]))
-        elif (is_backward := _is_backward(link, source.type.lower(), target.type.lower())) is None:
+        elif (is_backward := _is_backward(link, source, target)) is None:
             left_out.append((HALF_MADE, labels[0]))
         else:
             cause, effect = (target, source) if is_backward else (source, target)
@@ -63,8 +64,9 @@ def add_links(record: SourceRecord, events: Mapping[str, Event], links: Sequence
     record.pairs, record.relations, record.left_out = tuple(pairs), tuple(relations), (*left_out,)
 
 
-def _is_backward(link: Link, source: str, target: str) -> bool | None:
+def _is_backward(link: Link, first: Event, second: Event) -> bool | None:
     """Spans labelled cause and effect decide, then the relation's label. None if nothing does."""
+    source, target = label_key(first.type), label_key(second.type)
     if link.direction == "named" or (source in CAUSES and target in EFFECTS):
         return False
     if source in EFFECTS and target in CAUSES:
@@ -75,7 +77,9 @@ def _is_backward(link: Link, source: str, target: str) -> bool | None:
 
 
 def _typed(event: Event) -> Event:
-    return Event(UNTYPED.types[0], event.arguments) if event.type.lower() in _NOT_TYPES else event
+    return (
+        Event(UNTYPED.types[0], event.arguments) if label_key(event.type) in _NOT_TYPES else event
+    )
 
 
 def span_arguments(text: str, spans: Iterable[Offsets]) -> tuple[Argument, ...]:
