@@ -5,7 +5,7 @@
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -106,6 +106,7 @@ def _parse(value: Record, record: SourceRecord) -> None:
             raise RecordError("the record has no 'id' (or 'text_id').")
         record.text = parse_text(value)
         return
+    parse: Callable[[Record, SourceRecord], None]
     if "cause" in value or "effect" in value:
         parse = shorthand.parse
     elif "entities" in value and "relations" in value:

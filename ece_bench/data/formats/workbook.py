@@ -16,7 +16,7 @@ from ece_bench.data.problems import short_repr
 from ece_bench.errors import InputError
 
 MAX_UNPACKED_BYTES = 200_000_000
-MAX_ROWS, MAX_COLUMNS = 1_048_576, 500
+MAX_ROWS, MAX_COLUMNS, MAX_STRINGS = 1_048_576, 500, 2_000_000
 # The most XML that is held in memory at once: one row, or a whole part such as the styles.
 MAX_HELD_BYTES = 5_000_000
 # The parts that are read one item at a time, or not at all: their root, and that item.
@@ -150,5 +150,6 @@ def _check_xml(file: IO[bytes], name: str) -> None:
             raise InputError(
                 f"{name} has a row or list over the limit of {MAX_HELD_BYTES:,} bytes."
             )
-        if items > MAX_ROWS and str(item).endswith("row"):
-            raise InputError(f"{name} is over the limit of {MAX_ROWS:,} rows.")
+        limit, noun = (MAX_ROWS, "rows") if str(item).endswith("row") else (MAX_STRINGS, "strings")
+        if items > limit:
+            raise InputError(f"{name} is over the limit of {limit:,} {noun}.")
