@@ -25,7 +25,7 @@ def command(
     text: Annotated[list[str] | None, Option(help="A text to read; may be repeated.")] = None,
     model: Annotated[
         Path | None,
-        Option(metavar="CHECKPOINT", help="A checkpoint or cell folder. Default: PairFirst."),
+        Option(metavar="CHECKPOINT", help="A checkpoint or cell folder. Default: TriggerLink."),
     ] = None,
     adapter: Annotated[
         str | None,

@@ -9,8 +9,6 @@ import regex
 
 from ece_bench.schema import Argument, Language
 
-LANGUAGE_NAMES = {"zh": "Chinese", "en": "English"}
-
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and the Han blocks.
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")

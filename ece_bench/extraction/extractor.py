@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from ece_bench.adapter import Adapter
 from ece_bench.checkpoint import load_checkpoint, read_manifest
-from ece_bench.data.language import LANGUAGE_NAMES, language_of
+from ece_bench.data.language import language_of
 from ece_bench.extraction.calibration import Calibration
 from ece_bench.extraction.evidence import with_trigger_word
 from ece_bench.extraction.passages import Offsets, passages
@@ -18,6 +18,7 @@ from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.schema import CausalPair, Example, Labels, Language, Text, without_repeats
 
 DEFAULT_MODEL = Path(__file__).with_name("trigger-link")
+LANGUAGE_NAMES = {"zh": "Chinese or a script like it", "en": "a language written with spaces"}
 # How far to read ahead: enough passages for a model to batch those of similar length.
 CHUNK_PASSAGES = 512
 

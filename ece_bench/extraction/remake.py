@@ -45,7 +45,7 @@ def remake(
     """Train on train plus made-up texts with seed 0, save to `out`, calibrate and evaluate."""
     files_to_keep(out)  # Refuse an unsuitable folder before training, not after.
     entry, data, device = load_model(model), load_dataset(dataset), one_device(device)
-    recipe = load_profile(profile, SHIPPED_RECIPE | (overrides or {})).for_language(data.language)
+    recipe = load_profile(profile, SHIPPED_RECIPE | (overrides or {})).for_dataset(data)
     train, dev = (data.as_read(s, first_segment=recipe.first_segment) for s in ("train", "dev"))
     # The work folder is named by recipe and data, so only an identical run resumes from it.
     key = json.dumps([entry.identity, entry.version, recipe.model_dump(), device], sort_keys=True)

@@ -67,4 +67,4 @@ def test_the_first_text_in_another_language_is_named(caplog):
     fresh = Extractor(Rule(None, None), LABELS, "zh")
     assert len(list(fresh.stream([CAUSAL, "", "12%", "PVC涨价", "Frost hit", "Rain fell"]))) == 6
     (warning,) = caplog.messages
-    assert "trained on Chinese, and text '5'" in warning
+    assert "trained on Chinese or a script like it, and text '5'" in warning

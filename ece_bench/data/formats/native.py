@@ -75,11 +75,13 @@ def _argument(argument: Record) -> Argument:
 def to_record(id: str, pairs: Iterable[CausalPair], text: str | None = None) -> dict[str, Any]:
     """Return a native record, ready for `json.dumps`. Keys whose value is None are left out."""
 
+    def place(argument: Argument) -> dict[str, Any]:
+        return _drop_none(text=argument.text, start=argument.start, end=argument.end)
+
     def event(event: Event) -> dict[str, Any]:
-        arguments = [
-            _drop_none(role=a.role, text=a.text, start=a.start, end=a.end) for a in event.arguments
-        ]
-        return {"type": event.type, "arguments": arguments}
+        arguments = [{"role": a.role} | place(a) for a in event.arguments]
+        trigger = event.trigger and place(event.trigger)
+        return _drop_none(type=event.type, arguments=arguments, trigger=trigger)
 
     items = [_drop_none(score=p.score, cause=event(p.cause), effect=event(p.effect)) for p in pairs]
     return _drop_none(id=id, text=text, pairs=items)
