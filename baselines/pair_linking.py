@@ -95,13 +95,12 @@ def cross_link(cause: Span, effect: Span, links: np.ndarray) -> float:
 
 def linked_spans(pair: TokenPair, spans: Sides, links: np.ndarray) -> list[TokenPair]:
     """Pair each cause span with each effect span, as confident as the weakest of its links."""
-    return [
-        split._replace(
-            probability=pair.probability
-            * min(split.probability, cross_link(*split.cause.spans, *split.effect.spans, links))
-        )
-        for split in split_pairs([with_arguments(pair._replace(probability=1.0), spans)])
-    ]
+
+    def rescored(split: TokenPair) -> TokenPair:
+        link = cross_link(split.cause.spans[0], split.effect.spans[0], links)
+        return split._replace(probability=pair.probability * min(split.probability, link))
+
+    return list(map(rescored, split_pairs([with_arguments(pair._replace(probability=1.0), spans)])))
 
 
 def linked_arguments(spans: Sides, links: np.ndarray) -> Sides:

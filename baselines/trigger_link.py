@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -27,7 +27,7 @@ from ece_bench.nn.span_events import split_pairs
 
 from .components.distance import DistanceBias
 from .components.joint_confidence import joint_confidence
-from .components.link_regions import gold_regions, merge_same_links, peak_regions
+from .components.link_regions import distinct_links, gold_regions, peak_regions
 from .components.span_pointer import SpanPointer
 from .components.type_pair_first import Link, PairRows, pair_rows
 from .components.type_pair_loss import PairFirstConfig, type_pair_loss
@@ -48,8 +48,6 @@ class TriggerLinkConfig(PairFirstConfig):
     input_dropout: Fraction = 0.1
     # A further pair of the same types needs triggers over this many tokens from the first's.
     separation: PositiveInt = 4
-    # The pointer also learns to find nothing for a batch's likeliest wrong links: so many a text.
-    wrong_links: NonNegativeFloat = 0.0
 
 
 class Triggers(NamedTuple):
@@ -151,25 +149,9 @@ class TriggerLinkNetwork(Network):
         outside = triggers.grids(list(gold), batch).masked_fill(taken, MASKED_LOGIT)
         # Where pairs divide a grid, each needs a link in its region, and no link lies outside them.
         is_part = batch.tensor([not mask.all() for region in regions for mask in region])
-        outside_logits = outside.logsumexp((1, 2))
         loss = loss + (functional.softplus(-own.logsumexp((1, 2))) * is_part).sum()
-        loss = loss + functional.softplus(outside_logits).sum()
-
+        loss = loss + functional.softplus(outside.logsumexp((1, 2))).sum()
         rows = [(link[0], pair) for link, pairs in gold.items() for pair in pairs]
-        if count := round(self.config.wrong_links * len(batch)):
-            wrong_logits = logits.detach().index_put(
-                batch.index(list(gold), 3), outside_logits.detach()
-            )
-            cells = wrong_logits.flatten().topk(min(count, logits.numel())).indices
-            wrong = list(
-                map(tuple, torch.stack(torch.unravel_index(cells, logits.shape), 1).tolist())
-            )
-            grids = triggers.grids(wrong, batch).detach()
-            for row, link in enumerate(wrong):
-                if link in gold:
-                    grids[row] = outside[list(gold).index(link)].detach()
-            rows += [(text, TokenPair(TokenEvent(c), TokenEvent(e))) for text, c, e in wrong]
-            own = torch.cat([own, grids])
         return loss + self.arguments.loss(self.marked_rows(encoded, rows, own, batch), batch)
 
     def candidates(self, batch: Batch) -> list[list[TokenPair]]:
@@ -185,22 +167,32 @@ class TriggerLinkNetwork(Network):
         owners, regions = peak_regions(
             grids, radius, math.log(self.task.floor), self.task.most_pairs
         )
-        grids = grids[owners].masked_fill(~regions, MASKED_LOGIT)
-        peaks = zip(
-            (links[owner] for owner in owners.tolist()),
-            grids.logsumexp((1, 2)).sigmoid().tolist(),
-            grids.flatten(1).argmax(1).tolist(),
-            strict=True,
-        )
+        # Each link is read whole and, if it has several peaks, once more for each of them.
+        is_part = owners.bincount()[owners] > 1
+        parts = grids[owners[is_part]].masked_fill(~regions[is_part], MASKED_LOGIT)
+        sources = [*links, *(links[owner] for owner in owners[is_part].tolist())]
+        readings: dict[Link, list[TokenPair]] = defaultdict(list)
+        scored = self._pairs(encoded, sources, torch.cat([grids, parts]), batch)
+        for link, pair in zip(sources, scored, strict=True):
+            readings[link].append(pair)
+        for (text, *_), (whole, *peaks) in readings.items():
+            apart = distinct_links(
+                peaks, batch.instances[text], self.task.statistics.main_metric == "pair"
+            )
+            found[text] += map(joint_confidence, apart if len(apart) > 1 else [whole])
+        return list(map(split_pairs, found)) if self.task.span_events else found
+
+    def _pairs(
+        self, encoded: Encoded, links: Sequence[Link], grids: Tensor, batch: Batch
+    ) -> list[TokenPair]:
+        """Return a pair for each link's grid, with its likeliest triggers and scored arguments."""
+        probabilities = grids.logsumexp((1, 2)).sigmoid().tolist()
+        cells = grids.flatten(1).argmax(1).tolist()
         pairs = [
             (text, TokenPair(TokenEvent(c), TokenEvent(e), probability, divmod(cell, batch.length)))
-            for (text, c, e), probability, cell in peaks
+            for (text, c, e), probability, cell in zip(links, probabilities, cells, strict=True)
         ]
-        rows = self.marked_rows(encoded, pairs, grids, batch)
-        for text, pair in zip(rows.texts, self.arguments.pairs(rows, batch), strict=True):
-            found[text].append(pair)
-        joint = [list(map(joint_confidence, merge_same_links(pairs))) for pairs in found]
-        return list(map(split_pairs, joint)) if self.task.span_events else joint
+        return self.arguments.pairs(self.marked_rows(encoded, pairs, grids, batch), batch)
 
 
 class TriggerLink(SchemeAdapter):
@@ -210,7 +202,14 @@ class TriggerLink(SchemeAdapter):
     network = TriggerLinkNetwork
 
     def through_scheme(self, instance: Instance) -> list[TokenPair]:
-        return merge_same_links(instance.pairs)
+        may_share = self.context.main_metric == "pair"
+        return [
+            pair
+            for types in dict.fromkeys(pair.types for pair in instance.pairs)
+            for pair in distinct_links(
+                [p for p in instance.pairs if p.types == types], instance, may_share
+            )
+        ]
 
     def through_span_scheme(self, instance: Instance) -> list[TokenPair]:
         return split_pairs(instance.pairs)

@@ -3,7 +3,6 @@
 A grid has a cell for each cause token and effect token. A region is a boolean mask over it.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ece_bench.nn import TokenEvent, TokenPair
+from ece_bench.nn import Instance, TokenEvent, TokenPair
 from ece_bench.nn.spans import overlap
 
 
@@ -55,29 +54,30 @@ def peak_regions(grids: Tensor, radius: int, lowest: float, most: int) -> tuple[
     return rows, distances == nearest[rows]
 
 
-def merge_same_links(pairs: Sequence[TokenPair]) -> list[TokenPair]:
-    """Merge the pairs that are one link: they have the same types, and agree on both sides.
+def distinct_links(
+    pairs: Sequence[TokenPair], instance: Instance, may_share: bool
+) -> list[TokenPair]:
+    """Merge those of one type pair's `pairs` that are one link worded twice. Their odds add up.
 
-    A text may word one link twice, which makes two peaks. Their odds add up.
+    Two pairs are one link if both sides have a likely argument in common. Unless distinct links
+    `may_share` an event, one such side is enough. A side with no likely argument matches any.
     """
-    merged: dict[tuple[int, int], list[TokenPair]] = defaultdict(list)
+
+    def same_event(*events: TokenEvent) -> bool:
+        first, second = ([s for s in event.spans if s.probability >= 0.5] for event in events)
+        return not (first and second) or any(
+            overlap(a, b) or instance.string(a) == instance.string(b) for a in first for b in second
+        )
+
+    kept: list[TokenPair] = []
     for pair in sorted(pairs, key=lambda pair: -pair.probability):
-        rivals = merged[pair.types]
-        for index, rival in enumerate(rivals):
-            if all(map(_agree, pair.events, rival.events)):
-                p, q = pair.probability, rival.probability
-                either = (p + q - 2 * p * q) / (1 - p * q) if q < 1 else q
-                rivals[index] = rival._replace(probability=either)
+        for index, other in enumerate(kept):
+            if (all if may_share else any)(map(same_event, pair.events, other.events)):
+                p, q = pair.probability, other.probability
+                kept[index] = other._replace(
+                    probability=(p + q - 2 * p * q) / (1 - p * q) if q < 1 else q
+                )
                 break
         else:
-            rivals.append(pair)
-    return [pair for rivals in merged.values() for pair in rivals]
-
-
-def _agree(first: TokenEvent, second: TokenEvent) -> bool:
-    """Whether one event's likely arguments are all among the other's."""
-    fewer, more = sorted(
-        ([span for span in event.spans if span.probability >= 0.5] for event in (first, second)),
-        key=len,
-    )
-    return all(any(overlap(span, other) for other in more) for span in fewer)
+            kept.append(pair)
+    return kept

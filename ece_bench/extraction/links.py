@@ -111,5 +111,5 @@ def _clause(grammar: Grammar, rule: str, types: tuple[str, str]) -> Example:
                 role, piece = piece, grammar.choose(_ARGUMENT_RULES[piece])
                 arguments[side].append(Argument(role, piece, len(text), len(text) + len(piece)))
             text += piece
-    pair = CausalPair(*map(Event, types, map(tuple, arguments.values())))
-    return Example("", text, (pair,) if rule == "asserted" else ())
+    cause, effect = map(Event, types, map(tuple, arguments.values()))
+    return Example("", text, (CausalPair(cause, effect),) if rule == "asserted" else ())

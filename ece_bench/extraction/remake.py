@@ -53,7 +53,15 @@ def remake(
     work_dir = cache_dir() / "remake" / hashlib.sha256(f"{key}{train}{dev}".encode()).hexdigest()
     work_dir.mkdir(parents=True, exist_ok=True)
     context = Context(
-        data.labels, data.language, recipe, 0, device, work_dir, cache_dir(), progress
+        data.labels,
+        data.language,
+        recipe,
+        0,
+        device,
+        work_dir,
+        cache_dir(),
+        progress,
+        data.main_metric,
     )
     adapter = entry.build({}, context)
     adapter.fit(train, dev)

@@ -90,8 +90,12 @@ class NeuralAdapter(BaseAdapter):
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         settings = self.context.profile.training
         instances = self.training_instances(train)
-        span_events = self.wants_span_events(instances)
-        statistics = TrainingStatistics.of(instances, *self.label_counts, span_events)
+        statistics = TrainingStatistics.of(
+            instances,
+            *self.label_counts,
+            main_metric=self.context.main_metric,
+            span_events=self.wants_span_events(instances),
+        )
         predictor = Predictor([example.text for example in dev], self.backbone)
 
         def tune(networks: Sequence[Network]) -> tuple[float, dict[str, float]]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from torch import Tensor
 
 from ece_bench.nn.encoders.base import Encoder, EncoderOptions
 from ece_bench.nn.instances import Instance
+from ece_bench.schema import MainMetric
 from ece_bench.settings import Settings
 
 
@@ -21,13 +22,16 @@ class TrainingStatistics(Settings):
     most_pairs: int  # in one instance
     type_pairs: list[list[int]]  # [cause type][effect type]
     type_roles: list[list[int]]  # [type][role]
+    # What the model was asked for. A checkpoint keeps these with the counts.
+    main_metric: MainMetric = "ece"
     span_events: bool = False
 
     @classmethod
-    def of(
-        cls, instances: Sequence[Instance], types: int, roles: int, span_events: bool = False
-    ) -> Self:
-        """Count over `instances`, given the numbers of event types and roles."""
+    def of(cls, instances: Sequence[Instance], types: int, roles: int, **asked: Any) -> Self:
+        """Count over `instances`, given the numbers of event types and roles.
+
+        `asked` gives the fields that are not counts.
+        """
         type_pairs, type_roles = np.zeros((types, types), int), np.zeros((types, roles), int)
         longest = 1
         for pair in (pair for instance in instances for pair in instance.pairs):
@@ -43,7 +47,7 @@ class TrainingStatistics(Settings):
             most_pairs=max(len(instance.pairs) for instance in instances),
             type_pairs=type_pairs.tolist(),
             type_roles=type_roles.tolist(),
-            span_events=span_events,
+            **asked,
         )
 
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
-from ece_baselines.components.link_regions import gold_regions, merge_same_links, peak_regions
+from ece_baselines.components.link_regions import distinct_links, gold_regions, peak_regions
 from ece_bench.metrics import count_texts, summarise
-from ece_bench.nn import Span, TokenEvent, TokenPair
+from ece_bench.nn import Instance, Span, TokenEvent, TokenPair
 from ece_bench.schema import Argument, CausalPair, Event, Example, Labels
 from tests.neural import build, untrained
 
@@ -54,11 +54,19 @@ def test_only_a_peak_that_is_high_and_far_enough_gets_a_region():
 
 
 def test_one_link_worded_twice_is_one_pair_with_the_sum_of_the_odds():
-    merged = merge_same_links([pair([0], [2], 0.5), pair([0, 1], [2], 2 / 3), pair([5], [7], 0.4)])
-    assert [(len(p.cause.spans), p.probability) for p in merged] == [
-        (2, pytest.approx(0.75)),
-        (1, 0.4),
+    instance = Instance([1, 2, 3, 1, 3, 4, 5, 6], [], [])
+    pairs = [
+        pair([3], [4], 0.5),
+        pair([0, 1], [2], 2 / 3),
+        pair([5], [7], 0.4),
+        pair([5], [6], 0.2),
     ]
+
+    def probabilities(may_share):
+        return [p.probability for p in distinct_links(pairs, instance, may_share)]
+
+    assert probabilities(may_share=True) == pytest.approx([3 / 4, 0.4, 0.2])
+    assert probabilities(may_share=False) == pytest.approx([3 / 4, 11 / 23])
 
 
 def test_it_learns_typed_links_that_repeat_their_types_and_names_their_triggers():
