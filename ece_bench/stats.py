@@ -1,4 +1,4 @@
-"""Significance tests: Wilcoxon's signed-rank test, the multi-bootstrap, and Holm's adjustment."""
+"""Wilcoxon's signed-rank test, the multi-bootstrap, Holm's adjustment and rank correlation."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -38,6 +38,8 @@ class BootstrapScores:
     by_seed: Mapping[int, np.ndarray]
     # [resamples, metrics]
     resampled: np.ndarray
+    # The same on the same draws of texts, but with seeds drawn independently of `resampled`.
+    resampled_again: np.ndarray
 
     @property
     def mean(self) -> np.ndarray:
@@ -89,10 +91,9 @@ def multi_bootstrap(
 ) -> list[BootstrapScores]:
     """Bootstrap each system's mean F1 by resampling both texts and seeds.
 
-    A system maps each seed to counts of shape [texts, metrics, (tp, fp, fn)]. All systems get the
-    same draws of texts. The first system's seeds are drawn from one random stream and every other
-    system's from a copy of a second, so compare systems only with the first. Adding a system does
-    not change the results of the others.
+    A system maps each seed to counts of shape [texts, metrics, (tp, fp, fn)], with NaN for a metric
+    that is unknown. All systems get the same draws, so a system's result does not depend on the
+    others, and `differences` can compare any two.
     """
     # [texts, seeds, metrics, 3]. Integer sums are exact in float64, in any order, so the result
     # does not depend on the BLAS library or its thread count.
@@ -100,19 +101,25 @@ def multi_bootstrap(
     texts = len(counts[0])
     # RandomState, unlike Generator, gives the same stream in every NumPy version.
     text_draws = np.random.RandomState([seed, 0])
-    seed_draws = [np.random.RandomState([seed, 2 if i else 1]) for i in range(len(systems))]
-    resampled = np.empty((len(systems), resamples, counts[0].shape[2]))
+    # By the number of seeds: [2, resamples, seeds].
+    seed_weights = {
+        seeds: np.array(
+            [_resample_weights(np.random.RandomState([seed, n]), resamples, seeds) for n in (1, 2)]
+        )
+        for seeds in {len(system) for system in systems}
+    }
+    resampled = np.empty((len(systems), 2, resamples, counts[0].shape[2]))
     batch = max(1, _BATCH_SIZE // max(texts, *(each[0].size for each in counts)))
     for start in range(0, resamples, batch):
         size = min(batch, resamples - start)
         text_weights = _resample_weights(text_draws, size, texts)
-        for system, draws, means in zip(counts, seed_draws, resampled, strict=True):
+        for system, means in zip(counts, resampled, strict=True):
             totals = (text_weights @ system.reshape(texts, -1)).reshape(size, *system.shape[1:])
             seeds = system.shape[1]
-            weighted = _f1(totals) * _resample_weights(draws, size, seeds)[..., None]
-            means[start : start + size] = weighted.sum(axis=1) / seeds
+            weighted = _f1(totals) * seed_weights[seeds][:, start : start + size, :, None]
+            means[:, start : start + size] = weighted.sum(axis=2) / seeds
     return [
-        BootstrapScores(dict(zip(system, _f1(stacked.sum(axis=0)), strict=True)), means)
+        BootstrapScores(dict(zip(system, _f1(stacked.sum(axis=0)), strict=True)), *means)
         for system, stacked, means in zip(systems, counts, resampled, strict=True)
     ]
 
@@ -122,10 +129,15 @@ def interval(resampled: np.ndarray) -> np.ndarray:
     return np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
 
 
-def differences(first: BootstrapScores, other: BootstrapScores) -> dict[str, Difference]:
-    """Return `first` minus `other`, by metric. Wilcoxon's test pairs their common seeds."""
+def differences(
+    first: BootstrapScores, other: BootstrapScores, metrics: Sequence[str] = METRICS
+) -> dict[str, Difference]:
+    """Return `first` minus `other` for each of their `metrics` that is known for both.
+
+    Wilcoxon's test pairs their common seeds.
+    """
     paired = [f1 - other.by_seed[s] for s, f1 in first.by_seed.items() if s in other.by_seed]
-    resampled = np.round(first.resampled - other.resampled, DECIMALS)
+    resampled = np.round(first.resampled - other.resampled_again, DECIMALS)
     low, high = interval(resampled)
     rarer_side = np.minimum((resampled <= 0).sum(axis=0), (resampled >= 0).sum(axis=0))
     return {
@@ -137,12 +149,29 @@ def differences(first: BootstrapScores, other: BootstrapScores) -> dict[str, Dif
             common_seeds=len(paired),
             wilcoxon_p=wilcoxon([gap[m] for gap in paired]) if paired else None,
         )
-        for m, metric in enumerate(METRICS[: len(first.mean)])
+        for m, metric in enumerate(metrics[: len(first.mean)])
+        if not np.isnan(first.mean[m] - other.mean[m])
     }
 
 
+def rank_correlation(first: Sequence[float], second: Sequence[float]) -> tuple[float, float] | None:
+    """Return Kendall's tau-b and its two-sided p-value. None for under 3 items, or all tied."""
+    if len(first) < 3 or min(len(set(first)), len(set(second))) == 1:
+        return None
+    from scipy.stats import kendalltau
+
+    result = kendalltau(first, second)
+    return float(result.statistic), float(result.pvalue)
+
+
+def known_scores(counts: ArrayLike) -> np.ndarray:
+    """Like `precision_recall_f1`, but unknown counts, which are NaN, give NaN and not 0."""
+    counts = np.asarray(counts, dtype=np.float64)
+    return np.where(np.isnan(counts[..., :1]), np.nan, precision_recall_f1(counts))
+
+
 def _f1(counts: np.ndarray) -> np.ndarray:
-    return precision_recall_f1(counts)[..., 2]
+    return known_scores(counts)[..., 2]
 
 
 def _resample_weights(random: np.random.RandomState, resamples: int, items: int) -> np.ndarray:

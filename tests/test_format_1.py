@@ -59,4 +59,5 @@ def test_cells_open_with_their_secrets_masked_and_take_more_seeds(stored, cli, m
     result = cli("run", "demo", "--models", "keyed.py:Keyed", "--seeds", 3)
     assert "2 of 3 cells are already done" in result.stderr
     assert [cell.record.format_version for cell in read_cells("results")] == [1, 1, 2]
-    assert "Seeds: 3." in cli("report").stdout
+    report = cli("report").stdout
+    assert "Seeds: 3." in report and "Pair F1" in report and "Unknown for" not in report

@@ -33,7 +33,7 @@ def test_the_wheel_has_every_module_and_at_most_3_mb_of_reference_results(wheel)
     modules = [file for name in PACKAGES for file in (ROOT / name).rglob("*.py")]
     assert sum(name.endswith(".py") for name in wheel.namelist()) == len(modules)
     sizes = [f.file_size for f in wheel.infolist() if f.filename.startswith("ece_results/")]
-    assert len(sizes) > 60
+    assert "ece_results/table1/runs.tar.xz" in wheel.namelist()
     assert sum(sizes) <= 3_000_000
 
 

@@ -105,6 +105,29 @@ def test_bootstrap_is_the_same_to_the_bit_with_other_threads_batches_and_systems
     assert (again[2].resampled == expected[1].resampled).all()
 
 
+def test_any_two_systems_of_one_bootstrap_can_be_compared():
+    first, second = simulate(np.random.RandomState(4), 0.02, seeds=3, texts=30)
+    _, b, a = stats.multi_bootstrap([{0: first[0]}, second, first], 200)
+    assert stats.differences(a, b) == stats.differences(
+        *stats.multi_bootstrap([first, second], 200)
+    )
+
+
+def test_an_unknown_metric_has_no_difference_and_leaves_the_others_alone():
+    systems = simulate(np.random.RandomState(5), 0.02, seeds=3, texts=30)
+    expected = stats.differences(*stats.multi_bootstrap(systems, 200))
+    systems[1][2] = systems[1][2] * [[1], [np.nan], [1]]
+    del expected["cet"]
+    assert stats.differences(*stats.multi_bootstrap(systems, 200)) == expected
+
+
+def test_rank_correlation():
+    tau, _ = stats.rank_correlation([1, 2, 3, 4], [1, 3, 2, 4])
+    assert tau == pytest.approx((5 - 1) / 6)
+    assert stats.rank_correlation([1, 2], [1, 2]) is None
+    assert stats.rank_correlation([1, 2, 3], [0, 0, 0]) is None
+
+
 def test_a_run_does_not_differ_from_itself():
     system, _ = simulate(np.random.RandomState(3), 0, seeds=1, texts=30)
     same = stats.differences(*stats.multi_bootstrap([system, system], 200))["ece"]

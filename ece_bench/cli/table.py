@@ -31,7 +31,9 @@ def command(
     ] = None,
     metrics: Annotated[
         list[str] | None,
-        typer.Option(help="Of eae, cet and ece: ece for F1, or ece.p, ece.r or ece.all."),
+        typer.Option(
+            help="Of eae, cet, ece, pair and partial: ece for F1, or ece.p, ece.r or ece.all."
+        ),
     ] = None,
     scorer: Annotated[
         str | None, typer.Option(help="strict, or released (the default with --published).")

@@ -9,17 +9,27 @@ from ece_bench.errors import InputError, unknown_name
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.groups import Group, read_groups
+from ece_bench.report.leaderboard import find_boards
 from ece_bench.report.studies import Study, find_studies
+from ece_bench.report.tables.corpora import corpora_table
 from ece_bench.report.tables.cost import cost_table
 from ece_bench.report.tables.coverage import coverage_table
 from ece_bench.report.tables.errors import confusion_table, error_table
 from ece_bench.report.tables.published import published_subset_table, published_table
-from ece_bench.report.tables.scores import main_table, overlap_table, scorer_table, subset_table
+from ece_bench.report.tables.scores import (
+    main_table,
+    overlap_table,
+    pair_table,
+    scorer_table,
+    subset_table,
+)
 from ece_bench.report.tables.significance import significance_table
 from ece_bench.report.tables.speed import speed_table
 from ece_bench.report.tables.studies import grid_table, study_table
 from ece_bench.report.tables.table import Table
 from ece_bench.results.speed import SPEED_FILE, read_speed
+
+ALL_CORPORA = "All corpora"
 
 
 @dataclass(frozen=True)
@@ -54,6 +64,8 @@ def build_report(
         raise unknown_name("reference", reference, models)
 
     chapters = [_chapter(group, scorer, reference) for group in groups]
+    if across := corpora_table(find_boards(c.analysis for c in chapters if c.analysis)):
+        chapters.append(Chapter(ALL_CORPORA, [across]))
     for study in find_studies(groups, scorer):
         table = study_table(study)
         chapters.append(Chapter(f"{study.whole.experiment}: {table.title}", [table], study=study))
@@ -78,7 +90,8 @@ def _by_split(group: Group) -> Iterator[Group]:
     dev_in_paper = ["dev"] if paper.score_table(group.experiment, "dev") else []
     for split in dict.fromkeys([*group.splits(), *dev_in_paper]):
         name = f"{group.name}-dev" if split == "dev" else group.name
-        yield replace(group.on_split(split), name=name)
+        if (on_split := group.on_split(split)).finished_rows:
+            yield replace(on_split, name=name)
 
 
 def _chapter(group: Group, scorer: str, reference: str | None) -> Chapter:
@@ -99,6 +112,8 @@ def _chapter(group: Group, scorer: str, reference: str | None) -> Chapter:
 
 
 def _detail_tables(analysis: Analysis) -> Iterator[Table]:
+    if analysis.group.is_paper_corpus:
+        yield pair_table(analysis)
     if analysis.others:
         yield significance_table(analysis)
     yield subset_table(analysis)

@@ -1,6 +1,7 @@
 """Significance tests between two systems, each a results folder or a prediction file."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,12 @@ import numpy as np
 from ece_bench import stats
 from ece_bench.data import DATASETS, load_dataset, read_predictions
 from ece_bench.errors import InputError, unknown_name
-from ece_bench.metrics import PAPER_METRICS, align, count_texts
+from ece_bench.metrics import METRIC_LABELS, METRICS, align, count_texts
+from ece_bench.metrics.counts import SCORER_METRICS
 from ece_bench.metrics.gold import Gold
-from ece_bench.report.counts import read_counts
-from ece_bench.report.groups import Group, dataset_label, read_groups
-from ece_bench.report.model_row import ECE
+from ece_bench.report.counts import RowCounts, read_counts, unknown_notes
+from ece_bench.report.groups import Group, dataset_label, metric_order, read_groups
+from ece_bench.report.model_row import UNKNOWN, ModelRow
 from ece_bench.report.tables.significance import (
     DIFFERENCE_COLUMNS,
     METRIC_COLUMN,
@@ -25,17 +27,19 @@ from ece_bench.report.tables.significance import (
 from ece_bench.report.tables.table import Entry, Section, Table, column_groups, number
 from ece_bench.schema import Example
 
+_PROFILE_KEYS_SHOWN = 6
+
 
 @dataclass(frozen=True)
 class System:
-    """One side of a comparison, with its mean F1 on each metric."""
+    """One side of a comparison, with its mean F1 on each metric; None if that is unknown."""
 
     path: str
     # The model and profile are None for a prediction file.
     model: str | None
     profile: str | None
     seeds: int
-    f1: dict[str, float]
+    f1: dict[str, float | None]
 
     def __str__(self) -> str:
         stored = f"{self.model}, profile {self.profile}, seeds: {self.seeds}"
@@ -44,7 +48,7 @@ class System:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The result of `compare`. `differences` holds A's F1 minus B's, by metric."""
+    """The result of `compare`. `differences` has A's F1 minus B's, for each known metric."""
 
     a: System
     b: System
@@ -53,6 +57,11 @@ class Comparison:
     scorer: str
     texts: int
     differences: dict[str, stats.Difference]
+    main_metric: str = "ece"
+    # By dotted key, A's value and B's, where their profiles differ.
+    profile_differences: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    # Why a metric is unknown, if one is.
+    notes: Sequence[str] = ()
 
     def as_dict(self) -> dict[str, Any]:
         """Return the comparison as JSON-serialisable values."""
@@ -60,18 +69,8 @@ class Comparison:
 
     def table(self) -> Table:
         """Return the comparison as a table."""
-        rows = [
-            [
-                Entry(metric.upper()),
-                number(self.a.f1[metric]),
-                number(self.b.f1[metric]),
-                *difference_entries(test),
-                p_entry(test.bootstrap_p),
-                wilcoxon_entry(test.wilcoxon_p, test.common_seeds),
-            ]
-            for metric, test in self.differences.items()
-        ]
-        notes = [f"A is {self.a}.", f"B is {self.b}."]
+        notes = [f"A is {self.a}.", f"B is {self.b}.", *self._profile_notes(), *self.notes]
+        notes += [f"The main metric is {METRIC_LABELS[self.main_metric]}."]
         if min(self.a.seeds, self.b.seeds) > 1:
             notes += [f"The bootstrap draws {stats.RESAMPLES:,} resamples of texts and seeds."]
             notes += [f"Common seeds: {self.differences['ece'].common_seeds}.", WILCOXON_NOTE]
@@ -91,10 +90,29 @@ class Comparison:
                 *DIFFERENCE_COLUMNS,
                 *column_groups(["Bootstrap", "Wilcoxon"], ["p"]),
             ],
-            [Section("", rows)],
+            [Section("", [self._line(metric) for metric in self.a.f1])],
             {key: value for key, value in metadata.items() if value} | {"texts": str(self.texts)},
             notes,
         )
+
+    def _line(self, metric: str) -> list[Entry]:
+        f1 = (system.f1[metric] for system in (self.a, self.b))
+        line = [
+            Entry(METRIC_LABELS[metric]),
+            *(Entry(UNKNOWN) if v is None else number(v) for v in f1),
+        ]
+        if (test := self.differences.get(metric)) is None:
+            return line
+        wilcoxon = wilcoxon_entry(test.wilcoxon_p, test.common_seeds)
+        return [*line, *difference_entries(test), p_entry(test.bootstrap_p), wilcoxon]
+
+    def _profile_notes(self) -> list[str]:
+        changes = [
+            f"{k} is {a} for A and {b} for B" for k, (a, b) in self.profile_differences.items()
+        ]
+        if (more := len(changes) - _PROFILE_KEYS_SHOWN) > 0:
+            changes[_PROFILE_KEYS_SHOWN:] = [f"and {more} more"]
+        return [f"The profiles differ: {'; '.join(changes)}."] if changes else []
 
 
 def compare(
@@ -125,31 +143,45 @@ def compare(
             raise InputError(f"Say where the data of {data[0].name} is, with --dataset or --gold.")
         dataset = data[0].name
     checksums = {each.checksum for each in data}
-    if data and dataset is not None:
-        checksums.add(load_dataset(dataset).checksum)
+    given = load_dataset(dataset) if data and dataset is not None else None
+    checksums |= {given.checksum} if given else set()
     if len(checksums) > 1:
         raise InputError(f"{a} and {b} cannot be compared: the checksums of their data differ.")
     loaded = Gold.load(dataset, split, gold_file, scorer) if has_file or gold_file else None
     gold = loaded.examples if loaded else ()
+    split = split or "test"
+    mains = [each.main_metric for each in ([*data, loaded] if loaded else data)]
+    # Before `pair` existed, ECE was every dataset's main metric.
+    main = "pair" if "pair" in mains and scorer == "strict" else "ece"
+    order = metric_order(data[0].base_name if data else loaded.name if loaded else "", main)
+    metrics = [metric for metric in order if metric in SCORER_METRICS[scorer]]
 
+    rows = {path: group.finished_rows[0].with_dataset(given) for path, group in stored.items()}
+    counts = {path: read_counts(row, split, scorer, metrics) for path, row in rows.items()}
     systems = [
-        _stored_counts(path, stored[path], scorer, gold)
+        _in_gold_order(path, counts[path], metrics.index("ece"), scorer, gold)
         if path in stored
         # A file has no seed. A distinct negative one keeps Wilcoxon's test from pairing it.
-        else {-1 - side: _file_counts(path, gold, scorer)}
+        else {-1 - side: _file_counts(path, gold, scorer, metrics)}
         for side, path in enumerate(paths)
     ]
     bootstrap = stats.multi_bootstrap(systems)
-    first, second = map(_system, paths, map(stored.get, paths), bootstrap)
+    first, second = (
+        _system(p, rows.get(p), b, metrics) for p, b in zip(paths, bootstrap, strict=True)
+    )
+    problems = {side: counts[p].problem for side, p in zip("AB", paths, strict=True) if p in counts}
     gold_name = dataset_label(loaded.name, loaded.synthetic) if loaded else ""
     return Comparison(
         first,
         second,
         dataset_label(data[0].name, data[0].synthetic) if data else gold_name,
-        None if gold_file and not data else split or "test",
+        None if gold_file and not data else split,
         scorer,
         len(next(iter(systems[0].values()))),
-        stats.differences(*bootstrap),
+        stats.differences(bootstrap[0], bootstrap[1], metrics),
+        main,
+        _profile_differences([row.profile for row in rows.values()]),
+        unknown_notes(problems),
     )
 
 
@@ -168,11 +200,10 @@ def _read_one_model(folder: Path, split: str, scorer: str) -> Group:
     return group
 
 
-def _stored_counts(
-    folder: Path, group: Group, scorer: str, gold: tuple[Example, ...]
+def _in_gold_order(
+    folder: Path, counts: RowCounts, ece: int, scorer: str, gold: tuple[Example, ...]
 ) -> dict[int, np.ndarray]:
-    """Return a folder's per-text counts by seed, in the order of `gold` if that is given."""
-    counts = read_counts(group.finished_rows[0], group.split, scorer)
+    """Return a folder's counts by seed, in the order of `gold` if given. `ece` is ECE's index."""
     if not gold:
         return counts.by_seed
     position = {id: index for index, id in enumerate(counts.ids)}
@@ -180,19 +211,33 @@ def _stored_counts(
         order = [position[example.id] for example in gold]
         by_seed = {seed: each[order] for seed, each in counts.by_seed.items()}
         # If the labels are the same, each text's tp + fn is its number of gold items.
-        tp, _, fn = next(iter(by_seed.values()))[:, ECE].T
+        tp, _, fn = next(iter(by_seed.values()))[:, ece].T
         no_predictions = count_texts([example.pairs for example in gold], [()] * len(gold), scorer)
-        if (tp + fn == no_predictions[:, ECE, 2]).all():
+        if (tp + fn == no_predictions[:, METRICS.index("ece"), 2]).all():
             return by_seed
     raise InputError(f"{folder} was scored on other texts or labels than this gold.")
 
 
-def _file_counts(path: Path, gold: tuple[Example, ...], scorer: str) -> np.ndarray:
+def _file_counts(
+    path: Path, gold: tuple[Example, ...], scorer: str, metrics: Sequence[str]
+) -> np.ndarray:
     predicted = align(gold, read_predictions(path), path)
-    return count_texts([example.pairs for example in gold], predicted, scorer)
+    counts = count_texts([example.pairs for example in gold], predicted, scorer)
+    return counts[:, [METRICS.index(metric) for metric in metrics]]
 
 
-def _system(path: Path, group: Group | None, bootstrap: stats.BootstrapScores) -> System:
-    model, profile = (group.finished_rows[0].name, group.profile) if group else (None, None)
-    f1 = dict(zip(PAPER_METRICS, bootstrap.mean.tolist(), strict=True))
-    return System(str(path), model, profile, len(bootstrap.by_seed), f1)
+def _system(
+    path: Path, row: ModelRow | None, bootstrap: stats.BootstrapScores, metrics: Sequence[str]
+) -> System:
+    model, profile = (row.name, row.records[0].profile) if row else (None, None)
+    f1 = [None if np.isnan(mean) else mean for mean in bootstrap.mean.tolist()]
+    by_metric = dict(zip(metrics, f1, strict=True))
+    return System(str(path), model, profile, len(bootstrap.by_seed), by_metric)
+
+
+def _profile_differences(profiles: Sequence[dict[str, Any]]) -> dict[str, tuple[Any, Any]]:
+    """A prediction file and an imported row have no profile to compare."""
+    if len(profiles) < 2 or not all(profiles):
+        return {}
+    a, b = profiles
+    return {key: (a.get(key), b.get(key)) for key in a | b if a.get(key) != b.get(key)}

@@ -7,11 +7,10 @@ from statistics import fmean
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from ece_bench import stats
+from ece_bench.metrics import METRIC_LABELS
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.build import Chapter
 from ece_bench.report.groups import Group
-from ece_bench.report.model_row import ECE, F1
 from ece_bench.report.plot import Labeller, Plot, add_legend, colour, marker
 from ece_bench.report.studies import Study
 
@@ -26,35 +25,35 @@ def plots(chapter: Chapter) -> list[Plot]:
     """Return the figures of a chapter."""
     if study := chapter.study:
         name, title = f"{study.whole.name}-figure-{study.kind}", chapter.tables[0].title
-        return [Plot(name, title, partial(_study, study))]
+        return [Plot(name, title, partial(_study, study), table=chapter.tables[0].name)]
     if (analysis := chapter.analysis) is None:
         return []
     rows = analysis.group.finished_rows
     line_height = 0.27 if any(len(row.label) > 20 for row in rows) else 0.19
     by_model = 0.55 + line_height * len(rows)
+    score, name = f"{METRIC_LABELS[analysis.main_metric]} F1", analysis.group.name
     kinds = [
-        ("intervals", "ECE F1 with 95% bootstrap intervals", _intervals, by_model),
-        ("subsets", "ECE F1 on texts with one gold pair and with several", _subsets, by_model),
+        ("intervals", f"{score} with 95% bootstrap intervals", _intervals, by_model),
+        ("subsets", f"{score} on texts with one gold pair and with several", _subsets, by_model),
     ]
     if any(row.timings for row in rows):
-        kinds.append(("cost", "ECE F1 against training time", _cost, 2.0))
+        kinds.append(("cost", f"{score} against training time", _cost, 2.0))
     if any(row.records[0].training.curve for row in rows):
         kinds.append(("curves", "Learning curves, under the strict scorer", _learning_curves, 2.0))
+    beside = {"intervals": f"{name}-main", "subsets": f"{name}-subsets", "cost": f"{name}-cost"}
     return [
-        Plot(f"{analysis.group.name}-figure-{kind}", title, partial(draw, analysis), height)
+        Plot(f"{name}-figure-{kind}", title, partial(draw, analysis), height, beside.get(kind, ""))
         for kind, title, draw, height in kinds
     ]
 
 
 def _intervals(analysis: Analysis, axes: Axes, label: Labeller) -> None:
-    rows = analysis.group.finished_rows
+    rows, metric = analysis.group.finished_rows, analysis.main_metric
     for y, row in enumerate(rows):
-        bootstrap = analysis.bootstrap[row.name]
-        low, high = stats.interval(bootstrap.resampled)[:, ECE]
+        mean, (low, high) = analysis.f1(row, metric).mean(), analysis.interval(row, metric)
         axes.plot([low, high], [y] * 2, ":" if len(row.cells) == 1 else "-", color=colour(row))
-        axes.plot(bootstrap.mean[ECE], y, marker(row), color=colour(row))
-        value = f"{bootstrap.mean[ECE]:.1f}"
-        axes.annotate(value, (high, y), (4, 0), textcoords="offset points", va="center")
+        axes.plot(mean, y, marker(row), color=colour(row))
+        axes.annotate(f"{mean:.1f}", (high, y), (4, 0), textcoords="offset points", va="center")
     _label_axes(axes, analysis, label)
     if any(len(row.cells) == 1 for row in rows):
         add_legend(axes, [Line2D([], [], ls=":", color="0.3")], ["One seed: texts alone resampled"])
@@ -63,7 +62,9 @@ def _intervals(analysis: Analysis, axes: Axes, label: Labeller) -> None:
 def _subsets(analysis: Analysis, axes: Axes, label: Labeller) -> None:
     subsets = {name: mask for name, mask in analysis.pair_subsets.items() if mask.any()}
     for y, row in enumerate(analysis.group.finished_rows):
-        means = {name: analysis.scores(row, m)[:, ECE, F1].mean() for name, m in subsets.items()}
+        means = {
+            name: analysis.f1(row, analysis.main_metric, m).mean() for name, m in subsets.items()
+        }
         axes.plot(sorted(means.values()), [y] * len(means), color=colour(row), linewidth=0.6)
         for name, mean in means.items():
             axes.plot(mean, y, color=colour(row), **_SUBSET_STYLES[name])
@@ -74,7 +75,7 @@ def _subsets(analysis: Analysis, axes: Axes, label: Labeller) -> None:
 
 def _cost(analysis: Analysis, axes: Axes, label: Labeller) -> None:
     points = {
-        row.name: ([row.training_minutes], [analysis.scores(row)[:, ECE, F1].mean()])
+        row.name: ([row.training_minutes], [analysis.f1(row, analysis.main_metric).mean()])
         for row in analysis.group.finished_rows
         if row.training_minutes is not None
     }
@@ -115,7 +116,8 @@ def _study(study: Study, axes: Axes, label: Labeller) -> None:
 
 def _f1_label(group: Group, split: str | None = None) -> str:
     name = (split or group.split).capitalize()
-    return f"{name} ECE F1 ({'synthetic' if group.data.synthetic else '%'})"
+    metric = METRIC_LABELS[group.data.main_metric]
+    return f"{name} {metric} F1 ({'synthetic' if group.data.synthetic else '%'})"
 
 
 def _label_axes(axes: Axes, analysis: Analysis, label: Labeller) -> None:

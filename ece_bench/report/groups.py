@@ -10,6 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ece_bench.errors import InputError
+from ece_bench.metrics import METRICS, main_first
 from ece_bench.report import paper
 from ece_bench.report.model_row import ModelRow
 from ece_bench.report.recipes import origin_notes
@@ -43,6 +44,16 @@ class Group:
     def dataset(self) -> str:
         """The dataset's name, as tables show it."""
         return dataset_label(self.data.name, self.data.synthetic)
+
+    @property
+    def is_paper_corpus(self) -> bool:
+        """Whether the data is ECE-CCKS or a variant of it, whose tables follow Cui et al.'s."""
+        return self.data.base_name == paper.DATASET
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """Every metric, in the order of this group's tables."""
+        return metric_order(self.data.base_name, self.data.main_metric)
 
     @property
     def scorers(self) -> list[str]:
@@ -79,9 +90,19 @@ class Group:
         return {key: value for key, value in metadata.items() if value}
 
 
+def metric_order(dataset: str, main: str) -> tuple[str, ...]:
+    """Return every metric, with the main one first. ECE-CCKS keeps the order of Cui et al."""
+    return METRICS if dataset == paper.DATASET else tuple(dict.fromkeys([main, *main_first(main)]))
+
+
 def dataset_label(name: str, synthetic: bool) -> str:
     """Return a dataset's name for display, marked if the data is synthetic."""
     return f"{name} (synthetic)" if synthetic else name
+
+
+def file_name(words: str) -> str:
+    """Return `words` in a form that is safe as a file name, a LaTeX label and an HTML id."""
+    return "-".join(re.findall(r"[a-z0-9]+", words.lower()))[:120] or "results"
 
 
 def read_groups(folder: Path) -> list[Group]:
@@ -161,7 +182,7 @@ def _with_unique_names(groups: list[Group]) -> list[Group]:
         folder = group.folder.relative_to(root).as_posix()
         several_datasets = any(other.data.name != group.data.name for other in same_name)
         words = f"{folder} {group.data.name if several_datasets else ''} {group.profile}"
-        name = "-".join(re.findall(r"[a-z0-9]+", words.lower()))[:120] or "results"
+        name = file_name(words)
         taken[name] += 1
         name += f".{taken[name]}" if taken[name] > 1 else ""
         notes = [f"From the folder {folder}."] if "/" in folder else []

@@ -1,12 +1,11 @@
 """Significance marks: which test each row gets, what it finds, and the note that explains it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ece_bench import stats
-from ece_bench.metrics import PAPER_METRICS, precision_recall_f1
 from ece_bench.report.model_row import F1
 
 WILCOXON, BOOTSTRAP = "wilcoxon", "bootstrap"
@@ -43,20 +42,23 @@ def choose_test(
 
 
 def find_marks(
-    counts: Mapping[str, SeedCounts], reference: str, tests: Mapping[str, str | None]
+    counts: Mapping[str, SeedCounts],
+    metrics: Sequence[str],
+    reference: str,
+    tests: Mapping[str, str | None],
 ) -> dict[tuple[str, str], Mark]:
     """Test each row of `tests` against the reference. Return the marks by row name and metric."""
     marks = {}
     for name in (name for name, test in tests.items() if test == WILCOXON):
         common = [seed for seed in counts[name] if seed in counts[reference]]
         gaps = np.array([_f1(counts[name][s]) - _f1(counts[reference][s]) for s in common])
-        for metric, by_seed in zip(PAPER_METRICS, gaps.T, strict=True):
-            if stats.wilcoxon(by_seed) < stats.ALPHA:
+        for metric, by_seed in zip(metrics, gaps.T, strict=True):
+            if not np.isnan(by_seed).any() and stats.wilcoxon(by_seed) < stats.ALPHA:
                 marks[name, metric] = Mark(bool(stats.signed_ranks(by_seed).sum() > 0), WILCOXON)
     if resampled := [name for name, test in tests.items() if test == BOOTSTRAP]:
         first, *others = stats.multi_bootstrap([counts[name] for name in (reference, *resampled)])
         for name, other in zip(resampled, others, strict=True):
-            for metric, gap in stats.differences(first, other).items():
+            for metric, gap in stats.differences(first, other, metrics).items():
                 if gap.bootstrap_p < stats.ALPHA:
                     marks[name, metric] = Mark(gap.mean < 0, BOOTSTRAP)
     return marks
@@ -88,4 +90,4 @@ def mark_notes(
 
 
 def _f1(counts: np.ndarray) -> np.ndarray:
-    return precision_recall_f1(counts.sum(axis=0))[:, F1]
+    return stats.known_scores(counts.sum(axis=0))[:, F1]

@@ -1,5 +1,6 @@
 """One row of a table: a model's cells over all seeds, and their scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
@@ -7,16 +8,23 @@ from typing import Any
 import numpy as np
 
 from ece_bench.config.overrides import dotted_items
-from ece_bench.metrics import PAPER_METRICS, precision_recall_f1
+from ece_bench.data import Dataset
+from ece_bench.metrics import PAPER_METRICS
 from ece_bench.report import paper
 from ece_bench.report.names import ModelName, encoder_name, model_name
 from ece_bench.results.reading import StoredCell
-from ece_bench.results.record import RunRecord, Timings
+from ece_bench.results.record import Declaration, RunRecord, Timings
+from ece_bench.stats import known_scores
 
-# Indices into the last two axes of a score array, [..., metrics, (precision, recall, F1)].
-ECE = PAPER_METRICS.index("ece")
+# An index into the last axis of a score array, [..., (precision, recall, F1)].
 F1 = 2
 UNKNOWN = "unknown"
+_COUNTS = ("tp", "fp", "fn")
+
+
+def scorer_of(metric: str, scorer: str) -> str:
+    """Return the scorer that gives `metric` in a table under `scorer`: only strict has them all."""
+    return scorer if metric in PAPER_METRICS else "strict"
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,13 @@ class ModelRow:
     @property
     def proper_name(self) -> ModelName:
         """The model's proper name and source."""
+        if self.declaration:
+            return ModelName(f"{self.declaration.method} (submitted)")
+        if self.cells and (point := self.records[0].grid):
+            name = model_name(point.model, self.adapter)
+            label = name.label + self.model.removeprefix(point.model)
+            # The points of a grid share a figure, so each gets a colour of its own.
+            return replace(name, label=label, colour="", marker="")
         return model_name(self.model, self.adapter if self.cells else None)
 
     @property
@@ -66,6 +81,11 @@ class ModelRow:
         return self.records[0].description.strip() if self.cells else ""
 
     @property
+    def declaration(self) -> Declaration | None:
+        """What the authors of a submitted row said of it."""
+        return self.records[0].declaration if self.cells else None
+
+    @property
     def in_paper(self) -> bool:
         """Whether Cui et al. have this row. A user's class with the same name does not count."""
         has_paper_adapter = not self.cells or self.adapter in paper.main_models()
@@ -74,8 +94,11 @@ class ModelRow:
     @property
     def encoder(self) -> str:
         """The encoder in a few words, such as "BERT-base, frozen"."""
+        if self.declaration:
+            return self.declaration.encoder
         if not self.proper_name.has_encoder:
-            return "none"
+            named = self.records[0].config.settings.get(self.proper_name.encoder_setting)
+            return encoder_name(str(named)) if named else "none"
         # The shared training loop records its precision. Any other model may ignore the profile.
         if not self.profile or self.records[0].training.precision is None:
             return UNKNOWN
@@ -103,13 +126,15 @@ class ModelRow:
         """Return this row with only the cells that were scored on `split`."""
         return replace(self, cells=tuple(c for c in self.cells if split in c.record.scores))
 
-    def totals(self, split: str, scorer: str) -> np.ndarray:
-        """Return the counts summed over texts, of shape [seeds, metrics, (tp, fp, fn)]."""
-        by_seed = [record.scores[split][scorer] for record in self.records]
-        return np.array(
-            [[[s[m][k] for k in ("tp", "fp", "fn")] for m in PAPER_METRICS] for s in by_seed]
-        )
+    def with_dataset(self, dataset: Dataset | None) -> "ModelRow":
+        """Return this row with the data that its older cells can be scored again with."""
+        return replace(self, cells=tuple(replace(cell, dataset=dataset) for cell in self.cells))
 
-    def scores(self, split: str, scorer: str) -> np.ndarray:
-        """Return the scores, of shape [seeds, metrics, (precision, recall, F1)]."""
-        return precision_recall_f1(self.totals(split, scorer))
+    def scores(self, split: str, scorer: str, metrics: Sequence[str] = PAPER_METRICS) -> np.ndarray:
+        """Return the scores, of shape [seeds, metrics, (precision, recall, F1)]; NaN if unknown."""
+        found = [[c.score(split, scorer_of(m, scorer), m) for m in metrics] for c in self.cells]
+        return known_scores([[[s[k] if s else np.nan for k in _COUNTS] for s in f] for f in found])
+
+    def f1(self, split: str, scorer: str, metric: str) -> np.ndarray:
+        """Return one metric's F1 for each seed."""
+        return self.scores(split, scorer, [metric])[:, 0, F1]

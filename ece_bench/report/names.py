@@ -15,7 +15,13 @@ class ModelName:
     label: str
     # The BibTeX key of the work that the model is, or is adapted from.
     source: str = ""
+    # Whether the model takes its encoder and training settings from the profile.
     has_encoder: bool = True
+    # If it does not, the setting that names its pretrained model, if it has one.
+    encoder_setting: str = ""
+    # In figures. If empty, they are derived from the row's name.
+    colour: str = ""
+    marker: str = ""
 
 
 def built_in_models() -> list[str]:
@@ -34,6 +40,12 @@ def dataset_name(name: str) -> str:
     """Return a dataset's proper name, such as ECE-CCKS."""
     base, plus, variant = name.partition("+")
     return read_published("models")["datasets"].get(base, base) + plus + variant
+
+
+def dataset_order(name: str) -> tuple[bool, int, str]:
+    """Sort the built-in corpora first, in their usual order, and variants of any dataset last."""
+    known, base = list(read_published("models")["datasets"]), name.partition("+")[0]
+    return base != name, known.index(base) if base in known else len(known), name
 
 
 def encoder_name(name: str) -> str:

@@ -19,7 +19,6 @@ from matplotlib.figure import Figure
 
 from ece_bench.helpers.escaping import one_line
 from ece_bench.report.model_row import ModelRow
-from ece_bench.report.names import built_in_models
 from ece_bench.report.render.latex import code_point
 
 # One column of a two-column paper, in inches.
@@ -46,12 +45,6 @@ _STYLE = {
     "legend.labelspacing": 0.3,
 }
 _NO_TIMESTAMP = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
-# In the order of `built_in_models()`.
-_COLOURS = (
-    *("#56b4e9", "#0072b2", "#009e73", "#e69f00", "#cc79a7", "#882255", "#999933", "#d55e00"),
-    *("#888888", "#332288", "#44aa99", "#aa4499", "#6699cc", "#117733", "#c9a227", "#661100"),
-    *("#ee6677", "#444444"),
-)
 _MARKERS = "osD^v<>PXp"
 # A label takes up to two lines of this many characters.
 _LABEL_WIDTH = 26
@@ -70,6 +63,8 @@ class Plot:
     draw: Callable[[Axes, Labeller], None]
     # In inches, without the legend, for which the figure grows.
     height: float = 2.0
+    # The name of the table that it stands beside on the HTML page, if any.
+    table: str = ""
 
     def render(self, file_format: str) -> bytes:
         """Draw the figure as "svg" or "pdf". An SVG leaves the choice of fonts to the viewer."""
@@ -97,14 +92,13 @@ class Plot:
 
 def colour(row: ModelRow) -> str:
     """Return a model's colour, which depends on its name alone and so is the same everywhere."""
-    if row.model in built_in_models():
-        return _COLOURS[_index(row) % len(_COLOURS)]
-    return to_hex(colorsys.hls_to_rgb(_index(row) % 360 / 360, 0.4, 0.9))
+    hue = _name_hash(row) % 360 / 360
+    return row.proper_name.colour or to_hex(colorsys.hls_to_rgb(hue, 0.4, 0.9))
 
 
 def marker(row: ModelRow) -> str:
     """Return a model's marker, which tells it apart in print without colour."""
-    return _MARKERS[_index(row) % len(_MARKERS)]
+    return row.proper_name.marker or _MARKERS[_name_hash(row) % len(_MARKERS)]
 
 
 def add_legend(axes: Axes, handles: list, labels: list[str]) -> None:
@@ -114,6 +108,5 @@ def add_legend(axes: Axes, handles: list, labels: list[str]) -> None:
     axes.figure.legend(handles, labels, loc="outside lower center", ncols=columns)
 
 
-def _index(row: ModelRow) -> int:
-    known = built_in_models()
-    return known.index(row.model) if row.model in known else zlib.crc32(row.model.encode())
+def _name_hash(row: ModelRow) -> int:
+    return zlib.crc32(row.model.encode())

@@ -17,6 +17,7 @@ def origin_notes(rows: Sequence[ModelRow], shown_elsewhere: Collection[str] = ()
     `shown_elsewhere` holds the profile keys that the table gives in some other way.
     """
     notes = [f"{row.label}: {row.description.rstrip('.')}." for row in rows if row.description]
+    notes += submission_notes(rows)
     by_recipe = defaultdict(list)
     for row in rows:
         if row.profile and row.proper_name.has_encoder:
@@ -35,6 +36,17 @@ def origin_notes(rows: Sequence[ModelRow], shown_elsewhere: Collection[str] = ()
         for recipe, labels in zip(recipes, members, strict=True)
     ]
     return [*notes, f"Training differs: {'; '.join(parts)}."]
+
+
+def submission_notes(rows: Sequence[ModelRow]) -> list[str]:
+    """Say what a submitted row is, and which ones were trained on extra data."""
+    declared = {row.label: row.declaration for row in rows if row.declaration}
+    meaning = "A submitted row was not run by us: its scores are recomputed from its predictions."
+    return [meaning] * bool(declared) + [
+        f"Extra training data of {label}: {declaration.extra_data.rstrip('.')}."
+        for label, declaration in declared.items()
+        if declaration.has_extra_data
+    ]
 
 
 def _distinguish(recipe: Recipe, recipes: Sequence[Recipe]) -> str:

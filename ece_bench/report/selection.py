@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
-from ece_bench.data import load_dataset
+from ece_bench.data import Dataset, load_dataset
 from ece_bench.errors import InputError, unknown_name
 from ece_bench.report import paper
 from ece_bench.report.groups import checked_row, experiment_folder
@@ -72,12 +72,13 @@ def select_rows(
     """Return the test cells of each `name` or `name=Label`, all made from the same data."""
     wanted = [_name_and_label(request, stored) for request in requests]
     matches = {name: [row for row in stored if row.answers_to(name)] for name, _ in wanted}
-    dataset = _only_dataset(matches) if dataset is None else _dataset_name(dataset, stored)
+    loaded = None if dataset is None else _own_dataset(dataset, stored)
+    dataset = loaded.name if loaded else str(dataset or _only_dataset(matches))
     rows = []
     for name, label in wanted:
         found = _only_row(name, matches[name], dataset)
         row = checked_row(found.model, list(found.cells)).on_split("test")
-        rows.append(replace(row, name=name, chosen_label=label))
+        rows.append(replace(row.with_dataset(loaded), name=name, chosen_label=label))
     for first, second in combinations(rows, 2):
         both = f"{first.name} and {second.name}"
         if first.cells[0].path == second.cells[0].path:
@@ -120,14 +121,12 @@ def _name_and_label(request: str, stored: Sequence[StoredRow]) -> tuple[str, str
     raise unknown_name("row", name, {row.full_name if "/" in name else row.model for row in stored})
 
 
-def _dataset_name(dataset: str | Path, stored: Sequence[StoredRow]) -> str:
-    """Return the name that results record for a dataset that is given by name or by path."""
+def _own_dataset(dataset: str | Path, stored: Sequence[StoredRow]) -> Dataset | None:
+    """Load a dataset that is given by its path. One that results have by name needs no loading."""
     names = {row.data.name for row in stored}
-    if str(dataset) in names:
-        return str(dataset)
-    if not Path(dataset).exists():
+    if str(dataset) not in names and not Path(dataset).exists():
         raise unknown_name("dataset for these results", str(dataset), names)
-    return load_dataset(dataset).name
+    return None if str(dataset) in names else load_dataset(dataset)
 
 
 def _only_dataset(matches: dict[str, list[StoredRow]]) -> str:

@@ -13,7 +13,7 @@ from ece_bench.report.model_row import ModelRow
 from ece_bench.report.selection import StoredRow, select_rows, stored_rows
 from ece_bench.report.tables.chosen import chosen_table
 from ece_bench.report.tables.event_types import type_table
-from ece_bench.report.tables.score_columns import parse_metrics
+from ece_bench.report.tables.score_columns import metrics_of, parse_metrics
 from ece_bench.report.tables.table import Table
 from ece_bench.results.identity import data_differences
 from ece_bench.results.reference import default_results_folder
@@ -42,8 +42,8 @@ def build_table(
             `reference/dualcor` or `published/dualcor-macbert`.
         folder: Results to look in before the reference results. Default: where `run` writes.
         dataset: A name or path. Default: the dataset of the rows in `folder`, else ECE-CCKS.
-        metrics: Such as `ece` (its F1), `ece.p`, `ece.r` or `ece.all`. Default: every F1, or
-            ECE's alone with `by`.
+        metrics: Such as `pair` (its F1), `pair.p`, `pair.r` or `pair.all`. Default: every F1
+            (on ECE-CCKS, those of EAE, CET and ECE), or the main metric's alone with `by`.
         scorer: Default: `released` beside published figures, else `strict`.
         published: Add the published figures of the chosen models, or else of all models.
         reference: The row that the others are tested against. Default: DualCor, else the first.
@@ -61,7 +61,6 @@ def build_table(
     name = name or (f"results-by-{by}" if by else "results")
     if not re.fullmatch(r"[\w.:-]+", name, re.ASCII):
         raise InputError(f"A table's name takes only letters, digits and . : - _, not {name!r}.")
-    scores = parse_metrics(metrics or (["ece"] if by else PAPER_METRICS))
     rows = [rows] if isinstance(rows, str) else rows
     measured = [row for row in rows if not row.startswith(_PUBLISHED)]
     if not measured:
@@ -71,6 +70,9 @@ def build_table(
     stored = stored_rows(None if folder is None else Path(folder))
     group = _as_group(select_rows(measured, stored, dataset), Path(folder or ""), name)
 
+    every = PAPER_METRICS if group.is_paper_corpus else group.metrics
+    scores = parse_metrics(metrics or ([group.data.main_metric] if by else every))
+
     named = [row.removeprefix(_PUBLISHED) for row in rows if row.startswith(_PUBLISHED)]
     theirs = _published_rows(group.rows, published, named, by)
     if theirs:
@@ -78,7 +80,8 @@ def build_table(
     scorer = scorer or (paper.SCORER if theirs else "strict")
     if scorer not in group.scorers:
         raise unknown_name("scorer for these results", scorer, group.scorers)
-    analysis = Analysis(group, scorer, _reference_name(reference, group.rows), test)
+    reference = _reference_name(reference, group.rows)
+    analysis = Analysis(group, scorer, reference, test, metrics_of(scores))
     if by == "type":
         return type_table(analysis, scores)
     return chosen_table(analysis, scores, by == "subset", theirs)
@@ -108,7 +111,9 @@ def _published_rows(
 
 def _check_published_data(group: Group, stored: Sequence[StoredRow]) -> None:
     if group.data.name != paper.DATASET:
-        raise InputError(f"There are published figures for {paper.DATASET}, not {group.dataset}.")
+        raise InputError(
+            f"{paper.CITATION} published figures for {paper.DATASET}, not {group.dataset}."
+        )
     for row in stored:
         is_standard = row.is_reference and paper.MAIN.experiment in row.qualifiers
         if is_standard and row.data.name == paper.DATASET:

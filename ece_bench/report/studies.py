@@ -9,7 +9,7 @@ import numpy as np
 
 from ece_bench.data.variants import DataVariant
 from ece_bench.report.groups import Group
-from ece_bench.report.model_row import ECE, F1, ModelRow
+from ece_bench.report.model_row import ModelRow
 from ece_bench.results.identity import row_differences
 
 
@@ -55,11 +55,9 @@ class Study:
         return {v: r for v, g in self.groups.items() for r in g.finished_rows if r.name == model}
 
     def f1(self, model: str) -> dict[Any, np.ndarray]:
-        """Return a model's ECE F1 by seed, for each value at which it was run."""
-        return {
-            value: row.scores(self.groups[value].split, self.scorer)[:, ECE, F1]
-            for value, row in self.rows(model).items()
-        }
+        """Return a model's F1 on the main metric by seed, for each value at which it was run."""
+        scored = self.whole.split, self.scorer, self.whole.data.main_metric
+        return {value: row.f1(*scored) for value, row in self.rows(model).items()}
 
     def differences(self, model: str) -> list[str]:
         """List what else differs between a model's rows, besides their data."""

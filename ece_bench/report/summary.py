@@ -9,7 +9,7 @@ from ece_bench.results.reading import StoredCell
 
 
 def summary_table(cells: Iterable[StoredCell]) -> str:
-    """Return EAE, CET and ECE under each scorer as plain text: on test, or on dev if dev-only."""
+    """Return the scores under each scorer as plain text: on test, or on dev if dev-only."""
     groups = [group.on_split(split) for group in group_cells(cells) for split in group.splits()]
     tables = [brief_table(group, scorer) for group in groups for scorer in group.scorers]
     return "\n\n".join(map(to_plain, tables)) or "No finished cells."

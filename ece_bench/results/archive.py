@@ -1,7 +1,7 @@
-"""The counts of all the cells of a reference experiment, in one file.
+"""The records and counts of all the cells of a reference experiment, in two files.
 
-The package installs this file in place of the cells' own counts. Compressed together they take a
-third of the space, and they include the counts by type that older cells lack.
+The package installs these in place of the cells. Compressed together they take a quarter of the
+space, and they include the counts that older cells lack.
 """
 
 import io
@@ -11,14 +11,15 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
-ARCHIVE_FILE = "counts.tar.xz"
+RUNS_ARCHIVE = "runs.tar.xz"
+COUNTS_ARCHIVE = "counts.tar.xz"
 
 
 def archive_place(cell: Path) -> tuple[Path, str]:
-    """Return the archive of a cell's experiment, which may not exist, and the cell's name in it."""
+    """Return the folder that has a cell's archives, if any does, and the cell's name in them."""
     cell = cell.absolute()
     experiment = cell.parent.parent.parent
-    return experiment / ARCHIVE_FILE, f"{cell.relative_to(experiment).as_posix()}/counts.json"
+    return experiment, f"{cell.relative_to(experiment).as_posix()}.json"
 
 
 def pack(files: Mapping[str, bytes]) -> bytes:
@@ -32,7 +33,7 @@ def pack(files: Mapping[str, bytes]) -> bytes:
     return lzma.compress(buffer.getvalue())
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def unpack(data: bytes) -> Mapping[str, bytes]:
     """Return the files of an archive, by name."""
     with tarfile.open(fileobj=io.BytesIO(lzma.decompress(data))) as archive:

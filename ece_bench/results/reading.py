@@ -8,16 +8,15 @@ import tarfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from ece_bench.data import DATASETS, Dataset, load_dataset, read_predictions
+from ece_bench.data import Dataset
 from ece_bench.errors import InputError, refuse_newer_format
-from ece_bench.metrics import Scores, align, count_types
-from ece_bench.results.archive import archive_place, unpack
+from ece_bench.metrics import summarise
+from ece_bench.results.archive import COUNTS_ARCHIVE, RUNS_ARCHIVE, archive_place, unpack
 from ece_bench.results.migrations import upgrade_record
 from ece_bench.results.record import (
     COUNTS,
@@ -28,10 +27,20 @@ from ece_bench.results.record import (
     RunRecord,
     SplitCounts,
 )
+from ece_bench.results.rescoring import rescore
 
 
 class DamagedCell(InputError):
     """One of a cell's files is missing or cannot be read."""
+
+
+@dataclass(frozen=True)
+class KnownCounts:
+    """All that can be known of the counts of one split."""
+
+    counts: SplitCounts
+    # Why the counts are not complete; empty if they are.
+    problem: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,58 +49,43 @@ class StoredCell:
 
     path: Path
     record: RunRecord
+    # The data to score an older cell again with, if that is not a built-in corpus.
+    dataset: Dataset | None = field(default=None, repr=False, compare=False)
+    _completed: dict[str, KnownCounts] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def counts(self) -> dict[str, SplitCounts]:
-        """Read the per-text counts of each scored split."""
+        """Read the per-text counts of each scored split, as they were stored."""
         # An installed reference cell has its counts only in the archive.
         if not (self.path / COUNTS_FILE).exists() and (archived := self._archived_counts()):
             return archived
         with _reading(self.path / COUNTS_FILE) as data:
             return COUNTS.validate_json(gzip.decompress(data))
 
-    def type_counts(
-        self, split: str, dataset: Dataset | None = None
-    ) -> dict[str, dict[str, list[int]]]:
-        """Return, by scorer and event type, the split's tp, fp, fn for EAE, CET and ECE.
+    def known_counts(self, split: str) -> KnownCounts:
+        """Return a split's counts, with those that an older cell lacks if they can be had.
 
-        An older cell did not store them. They then come from the archive of a reference
-        experiment, or else from `rescore_types(dataset)`.
+        They come from the archive of a reference experiment, or else from scoring the test
+        predictions again. Nothing is downloaded, and the cell is not rewritten.
         """
-        stored = self.counts().get(split)
-        if stored is None:
-            raise InputError(f"{self.path} has no {split} scores.")
-        if stored.by_type is not None:
-            return stored.by_type
-        archived = self._archived_counts().get(split)
-        if archived and archived.by_type is not None and archived.counts == stored.counts:
-            return archived.by_type
-        if split != "test":
-            raise self._no_type_counts(f"it keeps no {split} predictions. Run it again.")
-        return self.rescore_types(dataset)
+        if split not in self._completed:
+            stored = self.counts().get(split)
+            if stored is None:
+                raise InputError(f"{self.path} has no {split} counts.")
+            if stored.is_complete:
+                return KnownCounts(stored)
+            self._completed[split] = self._complete(stored, split)
+        return self._completed[split]
 
-    def rescore_types(self, dataset: Dataset | None = None) -> dict[str, dict[str, list[int]]]:
-        """Compute the `type_counts` of test from the stored predictions and the corpus.
+    def type_counts(self, split: str) -> dict[str, dict[str, list[int]]] | None:
+        """Return, by scorer and event type, each metric's tp, fp and fn. None if unknown."""
+        return self.known_counts(split).counts.by_type
 
-        `dataset` is needed only if the corpus is not a built-in one.
-        """
-        data, file = self.record.data, self.path / PREDICTIONS_FILE
-        if dataset is None and data.name not in DATASETS:
-            raise self._no_type_counts(
-                f"{data.name} is not a built-in dataset. Run it again, or use "
-                f"`ece-bench score {file} --dataset PATH --by-type`."
-            )
-        try:
-            predictions = read_predictions(file)
-            dataset = dataset or _built_in_dataset(data.name)
-            if dataset.checksum != data.checksum:
-                raise InputError(f"the {dataset.name} at hand is not the data it was made from.")
-            predicted = align(dataset.test, predictions, file)
-        except InputError as error:
-            raise self._no_type_counts(str(error)) from None
-        gold, scores = [example.pairs for example in dataset.test], self.record.scores["test"]
-        if Scores(gold, predicted).overall() != scores["strict"]:
-            raise self._no_type_counts(f"{file} does not give the scores in {RUN_FILE}.")
-        return count_types(gold, predicted, scores)
+    def score(self, split: str, scorer: str, metric: str) -> dict[str, int | float] | None:
+        """Return a metric's tp, fp, fn, precision, recall and f1, or None if they are unknown."""
+        stored = self.record.scores[split][scorer].get(metric)
+        return stored or summarise(self.known_counts(split).counts.array(scorer)).get(metric)
 
     def check_files(self) -> None:
         """Raise DamagedCell unless the counts and the test predictions are whole."""
@@ -100,46 +94,66 @@ class StoredCell:
                 if gzip.decompress(data).count(b"\n") != len(test.ids):
                     raise ValueError("some texts have no line")
 
-    def _archived_counts(self) -> dict[str, SplitCounts]:
-        archive, member = archive_place(self.path)
-        if not archive.is_file():
-            return {}
-        with _reading(archive) as data:
-            return COUNTS.validate_json(unpack(data).get(member, b"{}"))
+    def _complete(self, stored: SplitCounts, split: str) -> KnownCounts:
+        def agrees(other: SplitCounts) -> bool:
+            return (other.ids, other.counts) == (stored.ids, stored.counts)
 
-    def _no_type_counts(self, reason: str) -> InputError:
-        return InputError(
-            f"{self.path} was stored without counts by type, and they cannot be computed: {reason}"
-        )
+        archived = self._archived_counts().get(split)
+        if archived and archived.is_complete and agrees(archived):
+            return KnownCounts(archived)
+        if split != "test":
+            return KnownCounts(stored, f"a cell keeps no {split} predictions.")
+        try:
+            rescored = rescore(self.path / PREDICTIONS_FILE, self.record.data, self.dataset)
+        except InputError as error:
+            # A table may be shared, so it names no folder of this machine.
+            return KnownCounts(stored, str(error).replace(f"{self.path}{os.sep}", ""))
+        if not agrees(rescored):
+            return KnownCounts(stored, f"{PREDICTIONS_FILE} does not give the stored counts.")
+        return KnownCounts(rescored)
+
+    def _archived_counts(self) -> dict[str, SplitCounts]:
+        folder, member = archive_place(self.path)
+        if not (folder / COUNTS_ARCHIVE).is_file():
+            return {}
+        with _reading(folder / COUNTS_ARCHIVE) as data:
+            return COUNTS.validate_json(unpack(data).get(member, b"{}"))
 
 
 def read_cell(path: Path) -> StoredCell:
     """Read the cell in the folder `path`."""
     with _reading(path / RUN_FILE) as data:
-        values = json.loads(data)
-        refuse_newer_format(path / RUN_FILE, values["format_version"], FORMAT_VERSION)
-        return StoredCell(path, RunRecord.model_validate(upgrade_record(values)))
+        return _parse_cell(path, data)
 
 
 def read_cells(folder: str | Path, *, skip_damaged: bool = False) -> list[StoredCell]:
     """Read every cell at or under `folder`, sorted by path, with seeds in numeric order."""
     cells = []
-    for path in _cell_folders(Path(folder)):
+    for path in _stored_places(Path(folder)):
         try:
-            cells.append(read_cell(path))
+            cells += _archived_cells(path) if path.name == RUNS_ARCHIVE else [read_cell(path)]
         except DamagedCell:
             if not skip_damaged:
                 raise
-    return cells
+    return sorted(cells, key=lambda cell: (cell.path.parent, len(cell.path.name), cell.path.name))
 
 
-@cache
-def _built_in_dataset(name: str) -> Dataset:
-    return load_dataset(name)
+def _parse_cell(path: Path, run_file: bytes) -> StoredCell:
+    values = json.loads(run_file)
+    refuse_newer_format(path / RUN_FILE, values["format_version"], FORMAT_VERSION)
+    return StoredCell(path, RunRecord.model_validate(upgrade_record(values)))
 
 
-def _cell_folders(folder: Path) -> list[Path]:
-    found = {}
+def _archived_cells(archive: Path) -> list[StoredCell]:
+    with _reading(archive) as data:
+        return [
+            _parse_cell(archive.parent / member.removesuffix(".json"), run_file)
+            for member, run_file in unpack(data).items()
+        ]
+
+
+def _stored_places(folder: Path) -> Iterator[Path]:
+    """Yield each cell's folder, or the archive of an experiment that is installed without them."""
     seen = set()
     for parent, folders, files in os.walk(folder, followlinks=True):
         path = Path(parent)
@@ -147,11 +161,12 @@ def _cell_folders(folder: Path) -> list[Path]:
         seen.add(path.resolve())
         # Either file marks a cell, so that one which lost the other is named and not passed over.
         is_cell = COUNTS_FILE in files or (RUN_FILE in files and path.name.startswith("seed-"))
-        if is_new and is_cell:
-            found[path.parent, len(path.name), path.name] = path
         visible = sorted(name for name in folders if not name.startswith("."))
+        if is_new and is_cell:
+            yield path
+        elif is_new and RUNS_ARCHIVE in files and not visible:
+            yield path / RUNS_ARCHIVE
         folders[:] = visible if is_new and not is_cell else []
-    return [found[key] for key in sorted(found)]
 
 
 @contextmanager

@@ -1,13 +1,14 @@
 """The files of one cell: `run.json`, and the per-text counts that reports are made from."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, StringConstraints, TypeAdapter
 
 from ece_bench.adapter import FitSummary
 from ece_bench.data.variants import DataVariant
+from ece_bench.settings import Settings
 
 FORMAT_VERSION = 2
 RUN_FILE = "run.json"
@@ -68,6 +69,25 @@ class GridPoint(BaseModel):
         return f"{self.model} ({', '.join(map('{}={}'.format, self.values, values))})"
 
 
+_Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
+_Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+
+
+class Declaration(Settings):
+    """What the authors of a submission say about it."""
+
+    method: _Phrase
+    encoder: _Phrase
+    # Training data besides the corpus's train split, or "none".
+    extra_data: _Sentence
+    link: Annotated[str, StringConstraints(pattern=r"^https?://\S+$", max_length=300)]
+
+    @property
+    def has_extra_data(self) -> bool:
+        """Whether the method was trained on more than the corpus."""
+        return self.extra_data.lower() != "none"
+
+
 class Timings(BaseModel):
     """Core-seconds are processor time. `fit` and `predict` leave out filling the feature cache."""
 
@@ -89,6 +109,8 @@ class RunRecord(BaseModel):
     grid: GridPoint | None = None
     # What the user said of an imported model.
     description: str = ""
+    # Only a submission to the leaderboard has one.
+    declaration: Declaration | None = None
     seed: int
     config: CellConfig
     # By path from the model's folder, the digest of each file that it imported dynamically.
@@ -119,6 +141,11 @@ class SplitCounts(BaseModel):
     confusions: list[tuple[str, str, int]]
     # by_type[scorer][event type] is each metric's counts, summed over texts. None in older cells.
     by_type: dict[str, dict[str, list[int]]] | None = None
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether nothing is lacking. Of what older cells lack, `pair_counts` was added last."""
+        return self.pair_counts is not None
 
     def array(self, scorer: str) -> np.ndarray:
         """Return the counts of the metrics that are stored, as [texts, metrics, (tp, fp, fn)]."""

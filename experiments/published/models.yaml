@@ -1,26 +1,30 @@
 # How tables name the built-in models and their variants. `source` is the work that a model is, or is
-# adapted from, and `adapter` is given where it is not the row's name.
+# adapted from, and `adapter` is given where it is not the row's name. The other keys are those of
+# `ModelName` in ece_bench/report/names.py.
 models:
-  bert-softmax: {label: BERT-Softmax, source: ece-devlin2019}
-  bert-crf: {label: BERT-CRF, source: ece-du2020}
-  dmbert: {label: DMBERT, source: ece-wang2019}
-  plmee: {label: PLMEE, source: ece-yang2019}
-  novel-tagging: {label: Novel-tagging, source: ece-zheng2017}
-  casece: {label: CasECE, source: ece-wei2020}
-  pair-linking: {label: Pair-linking, source: ece-wang2020}
-  dualcor: {label: DualCor, source: ece-cui2022}
-  linear: {label: Linear, has_encoder: false}
-  pair-first: {label: PairFirst}
-  dualcor-no-intra: {label: DualCor w/o Intra Cor, adapter: dualcor}
-  dualcor-no-inter: {label: DualCor w/o Inter Cor, adapter: dualcor}
-  dualcor-no-type-aware: {label: DualCor w/o type-aware encoding, adapter: dualcor}
-  dualcor-concatenation: {label: DualCor ϕ → Concatenation, adapter: dualcor}
-  dualcor-addition: {label: DualCor ϕ → Addition, adapter: dualcor}
-  dualcor-roberta-base: {label: DualCor RoBERTa-base, adapter: dualcor}
-  dualcor-roberta-large: {label: DualCor RoBERTa-large, adapter: dualcor}
-  dualcor-macbert: {label: DualCor MacBERT, adapter: dualcor}
-  dualcor-shared-prefix: {label: DualCor (shared prefix), adapter: dualcor}
-  dualcor-literal: {label: DualCor (literal equations), adapter: dualcor}
+  bert-softmax: {label: BERT-Softmax, source: ece-devlin2019, colour: "#56b4e9", marker: "o"}
+  bert-crf: {label: BERT-CRF, source: ece-du2020, colour: "#0072b2", marker: "s"}
+  dmbert: {label: DMBERT, source: ece-wang2019, colour: "#009e73", marker: "D"}
+  plmee: {label: PLMEE, source: ece-yang2019, colour: "#e69f00", marker: "^"}
+  novel-tagging: {label: Novel-tagging, source: ece-zheng2017, colour: "#cc79a7", marker: "v"}
+  casece: {label: CasECE, source: ece-wei2020, colour: "#882255", marker: "<"}
+  pair-linking: {label: Pair-linking, source: ece-wang2020, colour: "#999933", marker: ">"}
+  dualcor: {label: DualCor, source: ece-cui2022, colour: "#d55e00", marker: "P"}
+  linear: {label: Linear, has_encoder: false, colour: "#888888", marker: "X"}
+  pair-first: {label: PairFirst, colour: "#332288", marker: "p"}
+  trigger-link: {label: TriggerLink, colour: "#cc0033", marker: "*"}
+  llm: {label: LLM, has_encoder: false, encoder_setting: model, colour: "#222222", marker: "h"}
+  seq2seq: {label: Seq2seq, has_encoder: false, encoder_setting: model, colour: "#00a0b0", marker: "d"}
+  dualcor-no-intra: {label: DualCor w/o Intra Cor, adapter: dualcor, colour: "#44aa99", marker: "o"}
+  dualcor-no-inter: {label: DualCor w/o Inter Cor, adapter: dualcor, colour: "#aa4499", marker: "s"}
+  dualcor-no-type-aware: {label: DualCor w/o type-aware encoding, adapter: dualcor, colour: "#6699cc", marker: "D"}
+  dualcor-concatenation: {label: DualCor ϕ → Concatenation, adapter: dualcor, colour: "#117733", marker: "^"}
+  dualcor-addition: {label: DualCor ϕ → Addition, adapter: dualcor, colour: "#c9a227", marker: "v"}
+  dualcor-roberta-base: {label: DualCor RoBERTa-base, adapter: dualcor, colour: "#661100", marker: "<"}
+  dualcor-roberta-large: {label: DualCor RoBERTa-large, adapter: dualcor, colour: "#ee6677", marker: ">"}
+  dualcor-macbert: {label: DualCor MacBERT, adapter: dualcor, colour: "#444444", marker: "P"}
+  dualcor-shared-prefix: {label: DualCor (shared prefix), adapter: dualcor, colour: "#8c6d31", marker: "X"}
+  dualcor-literal: {label: DualCor (literal equations), adapter: dualcor, colour: "#7b68ee", marker: "p"}
 # By key in ece-bench.bib.
 sources:
   ece-cui2022: Cui et al., 2022
@@ -34,9 +38,12 @@ sources:
 datasets:
   ece-ccks: ECE-CCKS
   causal-news: Causal News Corpus
+  scite: SCITE
+  phee: PHEE
 encoders:
   google-bert/bert-base-chinese: BERT-base
   google-bert/bert-base-cased: BERT-base
   hfl/chinese-roberta-wwm-ext: RoBERTa-base
   hfl/chinese-roberta-wwm-ext-large: RoBERTa-large
   hfl/chinese-macbert-base: MacBERT-base
+  google/flan-t5-small: Flan-T5-small

@@ -21,12 +21,21 @@ def draw_counts(random, chance):
     return np.stack([hits, random.binomial(3 - hits, 0.7), 3 - hits], axis=-1)
 
 
+def on_corpus(name, main_metric):
+    """The options of `write_cell` for an experiment on another corpus than ECE-CCKS."""
+    data = {"checksum": name, "protocol": {"main_metric": main_metric}}
+    return {"experiment": name, "dataset": name, "scorers": ["strict"], "data": data}
+
+
 def write_cell(
     out,
     model,
     seed=0,
     skill=0.5,
     *,
+    pair_skill=None,
+    older=False,
+    by_type=None,
     texts=40,
     experiment="table1",
     profile="compact",
@@ -35,7 +44,10 @@ def write_cell(
     scorers=("strict", "released"),
     **changes,
 ):
-    """Write one cell and return its folder. `changes` are merged into sections of run.json."""
+    """Write one cell and return its folder. `changes` are merged into sections of run.json.
+
+    An `older` cell has only the counts of format 1.
+    """
     scores, files = {}, {}
     for split in splits:
         random = np.random.RandomState(zlib.crc32(f"{model} {seed} {split}".encode()))
@@ -43,17 +55,21 @@ def write_cell(
         released = strict.copy()
         released[::2, 0, 2] += 1
         counts = {name: {"strict": strict, "released": released}[name] for name in scorers}
-        scores[split] = {name: summarise(each) for name, each in counts.items()}
+        pairs = draw_counts(random, np.full(texts, pair_skill or skill / 2))[:, : 0 if older else 2]
+        whole = counts | {"strict": np.hstack([strict, pairs])}
+        scores[split] = {name: summarise(each) for name, each in whole.items()}
         files[split] = {
             "ids": [str(text) for text in range(texts)],
             "gold_pairs": [2 if text % 8 == 0 else 1 for text in range(texts)],
             "shares_segment_with_train": [text % 5 == 0 for text in range(texts)],
             "counts": {name: each.reshape(texts, 9).tolist() for name, each in counts.items()},
+            "pair_counts": None if older else pairs.reshape(texts, 6).tolist(),
             "errors": {
                 kind: [text % (4 * 2**k) == 0 for text in range(texts)]
-                for k, kind in enumerate(ERROR_KINDS)
+                for k, kind in enumerate(ERROR_KINDS[:3] if older else ERROR_KINDS)
             },
             "confusions": [["供给减少", "市场价格提升", 3 + seed], ["需求", "供给减少", 1]],
+            "by_type": by_type,
         }
     curve = [Epoch(epoch=e, loss=1 / e, dev_f1=100 * skill * (1 - 0.5**e)) for e in range(1, 7)]
     record = {

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ece_bench import stats
+from ece_bench.metrics import PAPER_METRICS
 from ece_bench.report.marks import TESTS, choose_test, find_marks
 from tests.report.factory import draw_counts
 
@@ -19,7 +20,7 @@ def test_marks_follow_the_significance_tables_p_and_gap(test, seed):
     counts = {"a": system(random, 0.5), "b": system(random, random.uniform(0.3, 0.7))}
     counts["copy"] = counts["a"]
     gaps = stats.differences(*stats.multi_bootstrap([counts["a"], counts["b"]]))
-    marks = find_marks(counts, "a", {"b": test, "copy": test})
+    marks = find_marks(counts, PAPER_METRICS, "a", {"b": test, "copy": test})
     assert {key: mark.better for key, mark in marks.items()} == {
         ("b", metric): gap.mean < 0
         for metric, gap in gaps.items()
@@ -30,7 +31,7 @@ def test_marks_follow_the_significance_tables_p_and_gap(test, seed):
 def test_wilcoxons_direction_is_that_of_the_common_seeds():
     random = np.random.RandomState(0)
     counts = {"a": system(random, 0.4, 6), "b": system(random, 0.05, 30) | system(random, 0.8, 6)}
-    assert find_marks(counts, "a", {"b": "wilcoxon"})["b", "ece"].better
+    assert find_marks(counts, PAPER_METRICS, "a", {"b": "wilcoxon"})["b", "ece"].better
 
 
 @pytest.mark.parametrize(

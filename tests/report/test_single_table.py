@@ -10,7 +10,7 @@ import pytest
 
 from ece_bench.errors import InputError
 from ece_bench.report import build_table, paper, render_table, selection
-from ece_bench.results.reading import StoredCell, read_cells
+from ece_bench.results.reading import read_cells
 from tests.report.factory import PROFILE, write_imported, write_row
 
 FIXED_EPOCHS = {**PROFILE, "training": {**PROFILE["training"], "epochs": 12, "patience": None}}
@@ -164,6 +164,8 @@ def test_each_row_says_how_it_was_made(tmp_path):
 def test_by_subset(reference):
     theirs, ours = records("plmee", by="subset", published=True)
     assert float(theirs["multi ece f1"]) == paper.SUBSETS.rows["plmee"]["multi"]["f1"]
+    unpublished, _ = records("plmee", by="subset", published=True, metrics=["eae"])
+    assert unpublished["multi eae f1"] == "n/a" and "published none" in unpublished["notes"]
     by_seed = []
     for cell in read_cells(reference / "table1/compact/plmee"):
         multi = cell.counts()["test"].counts["released"][::8]
@@ -172,19 +174,21 @@ def test_by_subset(reference):
     assert ours["multi ece f1"] == f"{fmean(by_seed):.2f}"
 
 
-def test_by_type(monkeypatch):
-    def type_counts(cell, split):
-        hits = 8 if cell.record.model == "dualcor" else 2
-        types = {"rare": [1, 0, 1] * 3, "供给减少": [hits, 10 - hits, 10 - hits] * 3}
-        return {"strict": types | ({"invented": [0, 1, 0] * 3} if cell.record.seed == 0 else {})}
-
-    monkeypatch.setattr(StoredCell, "type_counts", type_counts, raising=False)
+def test_by_type(tmp_path):
+    for model, hits in (("dualcor", 8), ("plmee", 2)):
+        types = {"rare": [1, 0, 1] * 5, "供给减少": [hits, 10 - hits, 10 - hits] * 5}
+        write_row(tmp_path, model, 1, by_type={"strict": types | {"invented": [0, 1, 0] * 5}})
+        write_row(tmp_path, model, range(1, 6), by_type={"strict": types})
+    write_row(tmp_path, "old", 1, older=True)
+    assert column("old ece f1", "old,plmee", tmp_path, by="type") == ["unknown"] * 2
     keys = ("event type", "pairs", "dualcor ece f1", "plmee ece f1", "plmee ece f1 direction")
-    assert [[r[key] for key in keys] for r in records("dualcor,plmee=a&b", by="type")] == [
+    assert [
+        [r[key] for key in keys] for r in records("dualcor,plmee=a&b", tmp_path, by="type")
+    ] == [
         ["Supply decrease", "10", "80.00", "20.00", "worse"],
         ["rare", "2", "66.67", "66.67", ""],
     ]
-    assert r"{a\&b}" in render_table(build_table(["plmee=a&b"], by="type"), "latex")
+    assert r"{a\&b}" in render_table(build_table(["plmee=a&b"], tmp_path, by="type"), "latex")
 
 
 def test_the_command_splits_rows_and_keeps_labels_as_text(cli):
@@ -212,7 +216,6 @@ def test_the_command_splits_rows_and_keeps_labels_as_text(cli):
         ("--rows plmee --by role", "Unknown breakdown"),
         ("--rows plmee --by type --published", "no scores by type"),
         ("--rows plmee --by type --test bootstrap", "not stored by type"),
-        ("--rows plmee --by subset --published --metrics eae", "only ECE"),
         ("--rows plmee --format html", "Unknown format"),
         ("--rows plmee --layout tall", "Unknown layout"),
         ("--rows plmee --name a}b", "only letters"),

@@ -1,32 +1,36 @@
-"""`python -m tests.results.archived_counts` remakes each reference experiment's `counts.tar.xz`.
+"""`python -m tests.results.archived_counts` remakes the archives of each reference experiment.
 
-It needs the corpora only for the cells that lack counts by type and are not in the archive yet.
+It needs the corpora only for older cells whose complete counts are not in the archive yet.
 """
 
 from collections import defaultdict
 from pathlib import Path
 
-from ece_bench.results.archive import ARCHIVE_FILE, archive_place, pack, unpack
+from ece_bench.results.archive import COUNTS_ARCHIVE, RUNS_ARCHIVE, archive_place, pack, unpack
 from ece_bench.results.reading import read_cells
-from ece_bench.results.record import COUNTS
+from ece_bench.results.record import COUNTS, RUN_FILE
 
 RESULTS = Path(__file__).parents[2] / "results"
 
 
 def stored(folder):
     """By archive, the files that it holds."""
-    return {path: unpack(path.read_bytes()) for path in folder.absolute().glob(f"*/{ARCHIVE_FILE}")}
+    return {path: unpack(path.read_bytes()) for path in folder.absolute().glob("*/*.tar.xz")}
 
 
 def wanted(folder):
     """By archive, the files that it should hold."""
     archives = defaultdict(dict)
-    for cell in read_cells(folder):
+    # An experiment whose cells were deleted is still read from its archive.
+    for cell in (cell for cell in read_cells(folder) if cell.path.is_dir()):
         counts = cell.counts()
         if "test" in counts:
-            counts["test"].by_type = cell.type_counts("test")
-        archive, member = archive_place(cell.path)
-        archives[archive][member] = COUNTS.dump_json(counts)
+            known = cell.known_counts("test")
+            assert not known.problem, f"{cell.path}: {known.problem}"
+            counts["test"] = known.counts
+        experiment, member = archive_place(cell.path)
+        archives[experiment / COUNTS_ARCHIVE][member] = COUNTS.dump_json(counts)
+        archives[experiment / RUNS_ARCHIVE][member] = (cell.path / RUN_FILE).read_bytes()
     return dict(archives)
 
 

@@ -13,16 +13,21 @@ KEY = ["experiment", "dataset", "profile", "model", "seed", "split", "scorer", "
 
 
 def test_the_reference_results_have_one_row_for_each_stored_score():
-    rows = load_results().set_index(KEY).to_dict("index")
+    results = load_results()
+    main = results.query("is_main and split == 'test' and scorer == 'strict'")
+    assert len(main) == len(read_cells(reference_folder()))
+    rows = results.set_index(KEY).to_dict("index")
     for record in (cell.record for cell in read_cells(reference_folder())):
         cell = record.experiment, record.data.name, record.profile, record.model, record.seed
         for split, scorers in record.scores.items():
             for scorer, metrics in scorers.items():
                 for metric, scores in metrics.items():
                     row = rows.pop((*cell, split, scorer, metric))
-                    assert row.items() >= (scores | record.timings.model_dump()).items()
+                    assert row.items() >= (scores | dict(record.timings or {})).items()
                     assert row["parameters"] == record.training.parameters
-    assert not rows
+    # The rest is what older cells did not store.
+    assert all(key[-1] in ("pair", "partial") for key in rows)
+    assert all(row["tp"] + row["fn"] > 0 for key, row in rows.items() if key[-3] == "test")
 
 
 def test_what_is_unknown_is_missing_and_the_columns_keep_their_types(tmp_path):

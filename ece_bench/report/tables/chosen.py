@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ece_bench.errors import InputError
+from ece_bench.metrics import PAPER_METRICS
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.names import model_name
 from ece_bench.report.recipes import origin_notes
 from ece_bench.report.tables import layout
-from ece_bench.report.tables.score_columns import MEASURES, Score, marked_scores
+from ece_bench.report.tables.score_columns import Score, marked_scores, metrics_of, score_columns
 from ece_bench.report.tables.scores import subset_note
 from ece_bench.report.tables.table import NO_VALUE, Column, Entry, Section, Table, number
 
@@ -30,7 +30,7 @@ def chosen_table(
     """
     group, rows = analysis.group, analysis.group.rows
     subsets = analysis.pair_subsets if by_subset else {}
-    columns = _score_columns(scores, list(subsets))
+    columns = score_columns(scores, list(subsets))
     lines = marked_scores(analysis, scores, list(subsets.values()) if by_subset else (None,))
     layout.bold_highest(lines.values())
 
@@ -51,12 +51,14 @@ def chosen_table(
         for row in rows
     ]
     sections = [Section(title("Measured", ours, analysis.scorer), measured)]
-    notes = [layout.MEAN_NOTE, *analysis.mark_notes(), *origin_notes(rows, ENCODER_KEYS)]
+    notes = [layout.MEAN_NOTE, *analysis.mark_notes(), *analysis.metric_notes(metrics_of(scores))]
+    notes += origin_notes(rows, ENCODER_KEYS)
     notes += [] if has_encoders or published else [f"Encoder: {rows[0].encoder}."]
     notes += [subset_note(subsets)] if subsets else []
     if published:
-        if subsets and any(score.metric != "ece" for score in scores):
-            raise InputError(f"By subset, {paper.CITATION} published only ECE. Give --metrics ece.")
+        needed = {"ece"} if subsets else set(PAPER_METRICS)
+        if needed.isdisjoint(metrics_of(scores)):
+            notes.append(f"{paper.CITATION} published none of these scores.")
         figures = [
             line(
                 _published_entry(name, label),
@@ -79,13 +81,6 @@ def chosen_table(
     )
 
 
-def _score_columns(scores: Sequence[Score], subsets: Sequence[str]) -> list[Column]:
-    """Group the columns by subset, or else by metric if some metric has several."""
-    if subsets or len({score.metric for score in scores}) == len(scores):
-        return [Column(score.label, subset) for subset in subsets or [""] for score in scores]
-    return [Column(MEASURES[score.measure], score.metric.upper()) for score in scores]
-
-
 def _published_entry(name: str, label: str) -> Entry:
     label = f"{label or model_name(name).label} (published)"
     fields = {"model": f"{name} (published)", "label": label, "scorer": paper.SCORER}
@@ -95,7 +90,7 @@ def _published_entry(name: str, label: str) -> Entry:
 def _published_scores(name: str, scores: Sequence[Score], subsets: Sequence[str]) -> list[Entry]:
     row = paper.published_rows(bool(subsets))[name]
     return [
-        number(row[subset.lower() or score.metric].get(_PUBLISHED_MEASURES[score.measure]))
-        for subset in subsets or [""]
+        number(by_metric.get(score.metric, {}).get(_PUBLISHED_MEASURES[score.measure]))
+        for by_metric in [{"ece": row[subset.lower()]} for subset in subsets] or [row]
         for score in scores
     ]

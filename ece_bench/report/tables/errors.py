@@ -1,13 +1,22 @@
 """Error analysis: the kinds of error, and the event types most often confused."""
 
+import numpy as np
+
 from ece_bench.metrics import ERROR_KINDS
 from ece_bench.report.analysis import Analysis
+from ece_bench.report.counts import unknown_notes
 from ece_bench.report.model_row import ModelRow
 from ece_bench.report.tables import layout
 from ece_bench.report.tables.table import NOT_RUN, Column, Entry, Table, column_groups, number
 
 _CONFUSIONS_SHOWN = 3
 ERROR_LABELS = {kind: kind.replace("_", " ").capitalize() for kind in ERROR_KINDS}
+ERROR_MEANINGS = {
+    "wrong_type_pair": "a pair is missed or spurious, or one of its events has the wrong type",
+    "redundant_arguments": "under a right type pair, an argument is predicted that the gold lacks",
+    "missing_arguments": "under a right type pair, a gold argument is not predicted",
+    "wrong_link": "gold arguments are put together in a pair that the gold does not have",
+}
 
 
 def error_table(analysis: Analysis) -> Table:
@@ -15,7 +24,7 @@ def error_table(analysis: Analysis) -> Table:
 
     def entries(row: ModelRow) -> list[Entry]:
         errors = analysis.counts[row.name].errors
-        failing = errors.any(axis=1)
+        failing = np.nansum(errors, axis=1) > 0
         line = [number(100 * failing.mean(), ".1f")]
         for kind in errors.swapaxes(0, 1):
             share = 100 * kind.sum() / failing.sum() if failing.any() else None
@@ -26,12 +35,16 @@ def error_table(analysis: Analysis) -> Table:
         Column("% of all", "Failing"),
         *column_groups(list(ERROR_LABELS.values()), ["% of all", "% of failing"]),
     ]
-    note = (
-        "Shares of all texts, and of the failing ones (those with any error), over all seeds. "
-        "A text can have errors of several kinds."
-    )
     group = analysis.group
-    return layout.model_table(group, "errors", "Error analysis", "strict", columns, entries, [note])
+    notes = [
+        "Shares of all texts, and of the failing ones (those with any error), over all seeds. "
+        "A text can have errors of several kinds.",
+        *(f"{ERROR_LABELS[kind]}: {ERROR_MEANINGS[kind]}." for kind in ERROR_KINDS),
+    ]
+    problems = {row.label: analysis.counts[row.name].problem for row in group.finished_rows}
+    if unknown := unknown_notes(problems):
+        notes += [*unknown, "A text fails only by the kinds that are known."]
+    return layout.model_table(group, "errors", "Error analysis", "strict", columns, entries, notes)
 
 
 def confusion_table(analysis: Analysis) -> Table:

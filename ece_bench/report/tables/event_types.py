@@ -6,19 +6,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from ece_bench.errors import InputError
-from ece_bench.metrics import PAPER_METRICS, precision_recall_f1
+from ece_bench.metrics import METRICS
 from ece_bench.report import marks
-from ece_bench.report.analysis import Analysis
+from ece_bench.report.analysis import Analysis, strict_only_notes
+from ece_bench.report.counts import select_metrics, unknown_notes
 from ece_bench.report.model_row import ModelRow
 from ece_bench.report.recipes import origin_notes
 from ece_bench.report.tables import layout
 from ece_bench.report.tables.chosen import ENCODER_KEYS
 from ece_bench.report.tables.score_columns import Score, score_entries
 from ece_bench.report.tables.table import Column, Entry, Section, Table, number
+from ece_bench.stats import known_scores
 
-_CET = PAPER_METRICS.index("cet")
-# Seed -> event type -> tp, fp and fn of each metric.
-_TypeCounts = dict[int, dict[str, list[int]]]
+_CET = METRICS.index("cet")
+# Scorer -> event type -> tp, fp and fn of each metric.
+_TypeCounts = dict[str, dict[str, list[int]]]
 
 
 def type_table(analysis: Analysis, scores: Sequence[Score]) -> Table:
@@ -26,23 +28,32 @@ def type_table(analysis: Analysis, scores: Sequence[Score]) -> Table:
     if analysis.requested_test == marks.BOOTSTRAP:
         raise InputError("The bootstrap needs each text's counts, which are not stored by type.")
     group, rows, reference = analysis.group, analysis.group.rows, analysis.reference
-    stored = {row.name: _read(row, group.split, analysis.scorer) for row in rows}
+    scorer, metrics = analysis.scorer, analysis.metrics
+    known = {
+        row.name: {c.record.seed: c.known_counts(group.split) for c in row.cells} for row in rows
+    }
+    problems = {row.label: max(k.problem for k in known[row.name].values()) for row in rows}
+    by_type = (k.counts.by_type for by_seed in known.values() for k in by_seed.values())
+    if (first := next(filter(None, by_type), None)) is None:
+        raise InputError(f"No row has counts by type. {' '.join(unknown_notes(problems))}")
     tests = {
         row.name: marks.choose_test(reference.seeds, row.seeds, marks.WILCOXON)
         for row in analysis.others
     }
-    first = stored[reference.name][reference.seeds[0]]
-    gold = {name: int(_as_array(first[name])[0, _CET, ::2].sum()) for name in first}
+    gold = {name: int(_as_array(c)[0, _CET, ::2].sum()) for name, c in first[scorer].items()}
 
     lines = []
     for event_type in sorted(filter(gold.get, gold), key=lambda name: (-gold[name], name)):
         counts = {
-            name: {seed: _as_array(types.get(event_type)) for seed, types in by_seed.items()}
-            for name, by_seed in stored.items()
+            name: {
+                seed: _counts_of_type(each.counts.by_type, event_type, scorer, metrics)
+                for seed, each in by_seed.items()
+            }
+            for name, by_seed in known.items()
         }
-        found = marks.find_marks(counts, reference.name, tests)
+        found = marks.find_marks(counts, metrics, reference.name, tests)
         by_model = [
-            score_entries(name, precision_recall_f1(np.vstack([*c.values()])), scores, found)
+            score_entries(name, known_scores(np.vstack([*c.values()])), metrics, scores, found)
             for name, c in counts.items()
         ]
         layout.bold_highest(by_model)
@@ -68,19 +79,26 @@ def type_table(analysis: Analysis, scores: Sequence[Score]) -> Table:
             layout.MEAN_NOTE,
             "A pair counts for the types of both its events.",
             *marks.mark_notes(reference.label, labelled, marks.WILCOXON),
+            *strict_only_notes(metrics, scorer),
+            *unknown_notes(problems),
             *origin_notes(rows, ENCODER_KEYS),
             _encoder_note(rows),
         ],
     )
 
 
-def _read(row: ModelRow, split: str, scorer: str) -> _TypeCounts:
-    return {cell.record.seed: cell.type_counts(split)[scorer] for cell in row.cells}
+def _counts_of_type(
+    by_type: _TypeCounts | None, event_type: str, scorer: str, metrics: Sequence[str]
+) -> np.ndarray:
+    """Return a type's counts as those of one text: [1, metrics, (tp, fp, fn)]; NaN if unknown."""
+    if by_type is None:
+        return np.full((1, len(metrics), 3), np.nan)
+    counts, strict = (_as_array(by_type[name][event_type]) for name in (scorer, "strict"))
+    return select_metrics(counts, strict, metrics)
 
 
-def _as_array(counts: list[int] | None) -> np.ndarray:
-    """Return a type's counts as those of one text: [1, metrics, (tp, fp, fn)]."""
-    return np.array(counts or [0] * 3 * len(PAPER_METRICS)).reshape(1, len(PAPER_METRICS), 3)
+def _as_array(counts: list[int]) -> np.ndarray:
+    return np.reshape(counts, (1, -1, 3))
 
 
 def _encoder_note(rows: Sequence[ModelRow]) -> str:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ece_bench.metrics import PAPER_METRICS
 from ece_bench.report import paper
 from ece_bench.report.groups import Group
 from ece_bench.report.model_row import ModelRow
@@ -13,7 +12,6 @@ from ece_bench.report.tables.table import NOT_RUN, Column, Entry, Section, Table
 
 MODEL = Column("Model", is_text=True)
 SEEDS = Column("Seeds")
-METRIC_LABELS = [metric.upper() for metric in PAPER_METRICS]
 PAPER_SECTION = f"Models of {paper.CITATION}"
 OTHER_MODELS_SECTION = "Other models"
 MEAN_NOTE = "Scores are in percent, as the mean over seeds; ± is the standard deviation."
@@ -29,8 +27,9 @@ def model_entry(row: ModelRow) -> Entry:
 
 def mean_and_deviation(by_seed: np.ndarray) -> Entry:
     """Return the mean over seeds, with the sample standard deviation if there are several."""
-    deviation = f"{by_seed.std(ddof=1):.2f}" if len(by_seed) > 1 else ""
-    return replace(number(by_seed.mean()), deviation=deviation)
+    entry = number(by_seed.mean())
+    has_deviation = entry.is_number and len(by_seed) > 1
+    return replace(entry, deviation=f"{by_seed.std(ddof=1):.2f}") if has_deviation else entry
 
 
 def model_table(

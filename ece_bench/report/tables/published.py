@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ece_bench.metrics import PAPER_METRICS
+from ece_bench.metrics import METRIC_LABELS, PAPER_METRICS
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.groups import Group
-from ece_bench.report.model_row import ECE, F1, ModelRow
+from ece_bench.report.model_row import F1, ModelRow
 from ece_bench.report.names import model_name
 from ece_bench.report.tables import layout
 from ece_bench.report.tables.table import NO_VALUE, NOT_RUN, Entry, Table, column_groups, number
@@ -23,7 +23,7 @@ def published_table(group: Group) -> Table:
         "published",
         "F1 beside the published figures",
         paper.closest_score_table(group.experiment, group.split),
-        dict(zip(PAPER_METRICS, layout.METRIC_LABELS, strict=True)),
+        {metric: METRIC_LABELS[metric] for metric in PAPER_METRICS},
         lambda row: row.scores(group.split, paper.SCORER)[..., F1].T,
     )
     if group.split != "test":
@@ -36,7 +36,7 @@ def published_table(group: Group) -> Table:
 def published_subset_table(analysis: Analysis) -> Table:
     """Tabulate our ECE F1 and the published one on Single and Multi texts."""
     if analysis.scorer != paper.SCORER:
-        analysis = replace(analysis, scorer=paper.SCORER)
+        analysis = replace(analysis, scorer=paper.SCORER, requested_metrics=("ece",))
     subsets = analysis.pair_subsets
     return _ours_and_published(
         analysis.group,
@@ -45,7 +45,7 @@ def published_subset_table(analysis: Analysis) -> Table:
         "ECE F1 on Single and Multi texts beside the published figures",
         paper.SUBSETS,
         {name.lower(): name for name in subsets},
-        lambda row: np.array([analysis.scores(row, mask)[:, ECE, F1] for mask in subsets.values()]),
+        lambda row: np.array([analysis.f1(row, "ece", mask) for mask in subsets.values()]),
     )
 
 

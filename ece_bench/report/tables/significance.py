@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ece_bench import stats
-from ece_bench.metrics import PAPER_METRICS
+from ece_bench.metrics import METRIC_LABELS
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
-from ece_bench.report.model_row import ModelRow
+from ece_bench.report.model_row import UNKNOWN, ModelRow
 from ece_bench.report.tables import layout
 from ece_bench.report.tables.table import (
     NO_VALUE,
@@ -40,6 +40,7 @@ def significance_table(analysis: Analysis) -> Table:
         WILCOXON_NOTE,
         "Holm's adjustment is made for each metric within two families, over the rows that have "
         f"a p: the models in {paper.MAIN.label} of {paper.CITATION}, and all others.",
+        *analysis.metric_notes(analysis.metrics),
     ]
     if any(len(row.cells) == 1 for row in analysis.group.finished_rows):
         notes.append("The bootstrap needs at least 2 seeds of each model.")
@@ -88,14 +89,27 @@ def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Ent
         row.name for row in rows if min(len(row.cells), len(analysis.reference.cells)) > 1
     ]
     wilcoxon, bootstrap = {}, {}
-    for metric in PAPER_METRICS:
-        wilcoxon[metric] = _holm({name: tests[name][metric].wilcoxon_p for name in tests})
-        bootstrap[metric] = _holm({name: tests[name][metric].bootstrap_p for name in multi_seed})
+    for metric in analysis.metrics:
+        known = {
+            name: by_metric[metric] for name, by_metric in tests.items() if metric in by_metric
+        }
+        wilcoxon[metric] = _holm({name: test.wilcoxon_p for name, test in known.items()})
+        bootstrap[metric] = _holm(
+            {n: test.bootstrap_p for n, test in known.items() if n in multi_seed}
+        )
     lines = []
     for row in rows:
         if not row.cells:
             lines.append([layout.model_entry(row), Entry("all"), *[number(0, "d")] * 2, NOT_RUN])
-        for metric, test in tests.get(row.name, {}).items():
+        for metric in analysis.metrics if row.cells else ():
+            start = [
+                layout.model_entry(row),
+                Entry(METRIC_LABELS[metric]),
+                number(len(row.cells), "d"),
+            ]
+            if (test := tests[row.name].get(metric)) is None:
+                lines.append([*start, NO_VALUE, Entry(UNKNOWN)])
+                continue
             family = wilcoxon[metric]
             gap, *interval = difference_entries(test)
             if row.name in multi_seed:
@@ -107,9 +121,7 @@ def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Ent
                 resampled = [NO_VALUE] * 4
             lines.append(
                 [
-                    layout.model_entry(row),
-                    Entry(metric.upper()),
-                    number(len(row.cells), "d"),
+                    *start,
                     number(test.common_seeds, "d"),
                     gap,
                     *resampled,

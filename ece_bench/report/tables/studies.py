@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ece_bench.metrics import METRIC_LABELS
 from ece_bench.report.groups import Group
-from ece_bench.report.model_row import ECE, F1, ModelRow
+from ece_bench.report.model_row import ModelRow
 from ece_bench.report.names import model_name
 from ece_bench.report.studies import Study
 from ece_bench.report.tables.layout import (
@@ -23,7 +24,7 @@ from ece_bench.report.tables.table import NO_VALUE, NOT_RUN, Column, Entry, Sect
 
 
 def study_table(study: Study) -> Table:
-    """Build the table of ECE F1 for each model and each variant of the data."""
+    """Build the table of the main metric's F1 for each model and each variant of the data."""
     whole, is_splits = study.whole, study.key == "split_seed"
     lines, notes = {}, [MEAN_NOTE]
     for row in whole.rows:
@@ -40,10 +41,11 @@ def study_table(study: Study) -> Table:
     if is_splits:
         columns.append(Column("Mean"))
         notes.append("The last column has the mean and standard deviation over the splits.")
+    score = f"{METRIC_LABELS[whole.data.main_metric]} F1"
     every_row = tuple(row for group in study.groups.values() for row in group.finished_rows)
     return Table(
         f"{whole.name}-{study.kind}",
-        f"ECE F1 by {'split of the corpus' if is_splits else 'share of the training data'}",
+        f"{score} by {'split of the corpus' if is_splits else 'share of the training data'}",
         [MODEL, *columns],
         [Section("", [[_name_entry(row), *lines[row.name]] for row in whole.rows])],
         replace(whole, rows=every_row).metadata(study.scorer),
@@ -52,11 +54,11 @@ def study_table(study: Study) -> Table:
 
 
 def grid_table(group: Group, scorer: str) -> Table | None:
-    """Rank each model's grid points by dev ECE F1. Return None if `group` has no grid."""
-    on_dev, by_model = group.on_split("dev"), defaultdict(list)
+    """Rank each model's grid points by the main metric on dev. Return None if there are none."""
+    on_dev, by_model, metric = group.on_split("dev"), defaultdict(list), group.data.main_metric
     for row in on_dev.finished_rows:
         if point := row.records[0].grid:
-            by_model[point.model].append((row, point.values, row.scores("dev", scorer)[:, ECE, F1]))
+            by_model[point.model].append((row, point.values, row.f1("dev", scorer, metric)))
     if not by_model:
         return None
     keys = list(dict.fromkeys(k for points in by_model.values() for _, v, _ in points for k in v))
@@ -69,13 +71,19 @@ def grid_table(group: Group, scorer: str) -> Table | None:
             name = replace(model_entry(row), text=model_name(model, row.adapter).label)
             settings = [_value_entry(values[key]) if key in values else NO_VALUE for key in keys]
             lines.append([name, *settings, number(len(row.cells), "d"), *score])
+    label = f"{METRIC_LABELS[metric]} F1"
+    ranked = {row.name for row in on_dev.finished_rows}
+    left_out = [r.label for r in group.finished_rows if r.records[0].grid and r.name not in ranked]
     return Table(
         f"{group.name}-grid",
-        "Settings ranked by ECE F1",
-        [MODEL, *(Column(key, is_text=True) for key in keys), SEEDS, Column("ECE F1")],
+        f"Settings ranked by {label}",
+        [MODEL, *(Column(key, is_text=True) for key in keys), SEEDS, Column(label)],
         [Section("", lines)],
         on_dev.metadata(scorer),
-        [MEAN_NOTE],
+        [
+            MEAN_NOTE,
+            *[f"Not ranked, for want of dev scores: {', '.join(left_out)}."] * bool(left_out),
+        ],
     )
 
 

@@ -1,10 +1,12 @@
 """The format-independent table. It holds plain text, which each renderer escapes."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from ece_bench.report.marks import Mark
+from ece_bench.report.model_row import UNKNOWN
 from ece_bench.report.names import dataset_name
 from ece_bench.results.record import IMPORTED
 
@@ -38,9 +40,11 @@ NO_VALUE = Entry("n/a")
 
 
 def number(value: float | None, spec: str = ".2f", remark: str = "") -> Entry:
-    """Return an entry with `value` in the format `spec`, or NO_VALUE for None."""
+    """Return an entry with `value` in the format `spec`, NO_VALUE for None, or unknown for NaN."""
     if value is None:
         return NO_VALUE
+    if math.isnan(value):
+        return Entry(UNKNOWN)
     return Entry(format(value, spec), is_number=True, remark=remark)
 
 
@@ -106,7 +110,7 @@ class Table:
         # Several profiles are told apart in a column.
         profile = "" if ", " in profile else profile
         parts = [
-            f"{dataset_name(dataset)} {split} set" if split else dataset_name(dataset),
+            f"{dataset_name(dataset)} {split} set".strip() if split else dataset_name(dataset),
             f"{scorer} scorer{'s' * (' and ' in scorer)}" if scorer not in ("", "none") else "",
             "imported predictions" if profile == IMPORTED else profile and f"{profile} profile",
         ]
@@ -124,7 +128,8 @@ class Table:
     def subtitle(self) -> str:
         """The setting and the number of seeds, for formats that show the title as a heading."""
         seeds = self.metadata.get("seeds")
-        return " ".join(f"{part}." for part in (self.setting, seeds and f"Seeds: {seeds}") if part)
+        setting = self.setting if "dataset" in self.metadata else self.setting.capitalize()
+        return " ".join(f"{part}." for part in (setting, seeds and f"Seeds: {seeds}") if part)
 
     @property
     def has_upper_labels(self) -> bool:
