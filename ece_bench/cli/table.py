@@ -1,6 +1,5 @@
 """`ece-bench table`"""
 
-import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -70,7 +69,7 @@ def command(
         text = bibtex()
     else:
         table = build_table(
-            _split_rows(rows or []),
+            ",".join(rows or []),
             folder,
             dataset=dataset,
             metrics=comma_separated(metrics),
@@ -85,10 +84,3 @@ def command(
     # The same bytes, whatever the locale.
     sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()
-
-
-def _split_rows(values: list[str]) -> list[str]:
-    """Split at commas, except those inside brackets or after a backslash."""
-    comma = re.compile(r"(?<!\\),(?![^(\[]*[)\]])")
-    rows = [row.strip().replace("\\,", ",") for value in values for row in comma.split(value)]
-    return list(filter(None, rows))

@@ -23,7 +23,7 @@ from ece_bench.report.tables.scores import (
     scorer_table,
     subset_table,
 )
-from ece_bench.report.tables.significance import significance_table
+from ece_bench.report.tables.significance import significance_tables
 from ece_bench.report.tables.speed import speed_table
 from ece_bench.report.tables.studies import grid_table, study_table
 from ece_bench.report.tables.table import Table
@@ -115,7 +115,7 @@ def _detail_tables(analysis: Analysis) -> Iterator[Table]:
     if analysis.group.is_paper_corpus:
         yield pair_table(analysis)
     if analysis.others:
-        yield significance_table(analysis)
+        yield from significance_tables(analysis)
     yield subset_table(analysis)
     if analysis.overlap_subsets["Shared"].any():
         yield overlap_table(analysis)

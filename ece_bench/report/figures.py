@@ -11,7 +11,7 @@ from ece_bench.metrics import METRIC_LABELS
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.build import Chapter
 from ece_bench.report.groups import Group
-from ece_bench.report.plot import Labeller, Plot, add_legend, colour, marker
+from ece_bench.report.plot import Labeller, Plot, add_legend, colour, label_lines, marker
 from ece_bench.report.studies import Study
 
 _SUBSET_STYLES: dict[str, dict] = {
@@ -29,7 +29,7 @@ def plots(chapter: Chapter) -> list[Plot]:
     if (analysis := chapter.analysis) is None:
         return []
     rows = analysis.group.finished_rows
-    line_height = 0.27 if any(len(row.label) > 20 for row in rows) else 0.19
+    line_height = 0.07 + 0.12 * max(len(label_lines(row.label)) for row in rows)
     by_model = 0.55 + line_height * len(rows)
     score, name = f"{METRIC_LABELS[analysis.main_metric]} F1", analysis.group.name
     kinds = [
@@ -99,17 +99,24 @@ def _learning_curves(analysis: Analysis, axes: Axes, label: Labeller) -> None:
 
 
 def _study(study: Study, axes: Axes, label: Labeller) -> None:
-    """Shares are joined by lines on a log scale. Splits have no order, so they stand apart."""
+    """Shares are joined by lines on a log scale. Splits have no order, so they stand apart.
+
+    A vertical line spans the scores of a point's seeds.
+    """
     is_shares = study.key == "train_fraction"
     places = {value: 100 * value if is_shares else n for n, value in enumerate(study.groups)}
     points = {}
     for row in study.whole.rows:
         f1 = study.f1(row.name)
         points[row.name] = [places[value] for value in f1], [s.mean() for s in f1.values()]
+        for x, by_seed in zip(points[row.name][0], f1.values(), strict=True):
+            axes.plot([x, x], [by_seed.min(), by_seed.max()], color=colour(row), linewidth=0.6)
     _plot_series(axes, study.whole, label, points, linestyle="-" if is_shares else "")
     if is_shares:
         axes.set_xscale("log")
         axes.minorticks_off()
+    else:
+        axes.set_xlim(-0.5, len(places) - 0.5)
     axes.set_xticks(list(places.values()), study.value_labels)
     axes.set(xlabel=study.variable, ylabel=_f1_label(study.whole))
 

@@ -63,7 +63,7 @@ class ModelRow:
             return ModelName(f"{self.declaration.method} (submitted)")
         if self.cells and (point := self.records[0].grid):
             name = model_name(point.model, self.adapter)
-            label = name.label + self.model.removeprefix(point.model)
+            label = f"{name.label} ({', '.join(point.assignments(short=True))})"
             # The points of a grid share a figure, so each gets a colour of its own.
             return replace(name, label=label, colour="", marker="")
         return model_name(self.model, self.adapter if self.cells else None)

@@ -1,5 +1,6 @@
 """The proper names of the built-in models, datasets and encoders, and the models' sources."""
 
+import re
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -37,9 +38,18 @@ def model_name(name: str, adapter: str | None = None) -> ModelName:
 
 
 def dataset_name(name: str) -> str:
-    """Return a dataset's proper name, such as ECE-CCKS."""
-    base, plus, variant = name.partition("+")
-    return read_published("models")["datasets"].get(base, base) + plus + variant
+    """Return a dataset's proper name, such as "ECE-CCKS" or "SCITE (10% of train)"."""
+    base = name.partition("+")[0]
+    name = read_published("models")["datasets"].get(base, base) + name.removeprefix(base)
+    name = re.sub(r"\+split_seed=(\d+)", r" (split seed \1)", name)
+    share = r"\+train_fraction=(\d+(?:\.\d+)?(?:e-\d+)?)"
+    name = re.sub(share, lambda found: f" ({100 * float(found[1]):g}% of train)", name)
+    return name.replace(") (", ", ")
+
+
+def dataset_summary(name: str) -> str:
+    """Return what a built-in corpus holds, in a few words; nothing for any other dataset."""
+    return read_published("models")["summaries"].get(name, "")
 
 
 def dataset_order(name: str) -> tuple[bool, int, str]:

@@ -46,8 +46,8 @@ _STYLE = {
 }
 _NO_TIMESTAMP = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 _MARKERS = "osD^v<>PXp"
-# A label takes up to two lines of this many characters.
-_LABEL_WIDTH = 26
+# In characters and lines. A longer label loses its middle, since a grid's rows differ at the end.
+_LABEL_WIDTH, _LABEL_LINES = 26, 4
 
 # Returns the name to draw for a row.
 Labeller = Callable[[ModelRow], str]
@@ -78,8 +78,7 @@ class Plot:
                     text = "".join(
                         c if font.get_char_index(ord(c)) else code_point(c) for c in text
                     )
-                lines = textwrap.wrap(text, _LABEL_WIDTH, break_on_hyphens=False)
-                return "\n".join(lines[:2]) + "…" * (len(lines) > 2)
+                return "\n".join(label_lines(text))
 
             figure = Figure(figsize=(WIDTH, self.height), layout="constrained")
             self.draw(figure.subplots(), label)
@@ -88,6 +87,12 @@ class Plot:
             output = io.BytesIO()
             figure.savefig(output, format=file_format, metadata=_NO_TIMESTAMP[file_format])
         return output.getvalue()
+
+
+def label_lines(label: str) -> list[str]:
+    """Wrap a row's label for a figure."""
+    lines = textwrap.wrap(one_line(label), _LABEL_WIDTH, break_on_hyphens=False)
+    return lines if len(lines) <= _LABEL_LINES else [f"{lines[0]}…", *lines[1 - _LABEL_LINES :]]
 
 
 def colour(row: ModelRow) -> str:

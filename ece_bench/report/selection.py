@@ -1,6 +1,7 @@
 """Finding the rows that a user names, in their own results or in the reference results."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -50,10 +51,13 @@ class StoredRow:
 
     def answers_to(self, name: str) -> bool:
         """Whether `name` is the model's name, after any of the qualifiers in their order."""
-        if not name.endswith(f"/{self.model}"):
-            return name == self.model
-        remaining = iter(self.qualifiers)
-        return all(part in remaining for part in name.removesuffix(f"/{self.model}").split("/"))
+        remaining, point = iter(self.qualifiers), self.cells[0].record.grid
+        # A model's name may itself hold a slash.
+        while name != self.model and not (point and point.answers_to(name)):
+            qualifier, slash, name = name.partition("/")
+            if not slash or qualifier not in remaining:
+                return False
+        return True
 
 
 def stored_rows(folder: Path | None) -> list[StoredRow]:
@@ -64,6 +68,23 @@ def stored_rows(folder: Path | None) -> list[StoredRow]:
     is_own = folder is not None and folder.resolve() != reference.resolve()
     own = _rows_under(folder, is_reference(folder), False) if folder and is_own else []
     return [*own, *_rows_under(reference, True, True)]
+
+
+def split_rows(listed: str, stored: Sequence[StoredRow]) -> list[str]:
+    """Split `a,b,c=Label` at commas, except in a row's name, in brackets or after a backslash."""
+    parts = [part.replace("\\,", ",") for part in re.split(r"(?<!\\),", listed)]
+    rows = []
+    while parts:
+        runs = [",".join(parts[:end]) for end in range(1, len(parts) + 1)]
+        names = [_known_name(run, stored) for run in runs]
+        name = max(names, key=len)
+        # The run that first holds the whole name, or a later one that closes the label's brackets.
+        first = names.index(name)
+        closed = (n for n in range(first, len(runs)) if _is_closed(runs[n].replace(name, "", 1)))
+        last = next(closed, first)
+        rows.append(runs[last].strip())
+        del parts[: last + 1]
+    return list(filter(None, rows))
 
 
 def select_rows(
@@ -111,13 +132,21 @@ def _rows_under(folder: Path, holds_reference: bool, is_installed: bool) -> list
     ]
 
 
-def _name_and_label(request: str, stored: Sequence[StoredRow]) -> tuple[str, str]:
-    """Split `name=Label` after the longest known name, since either part may hold a `=`."""
+def _is_closed(text: str) -> bool:
+    return sum(map(text.count, "([")) <= sum(map(text.count, ")]"))
+
+
+def _known_name(request: str, stored: Sequence[StoredRow]) -> str:
+    """Return the longest start of `name=Label` that names a row: either part may hold a `=`."""
     parts = request.split("=")
-    for end in range(len(parts), 0, -1):
-        name = "=".join(parts[:end]).strip()
-        if any(row.answers_to(name) for row in stored):
-            return name, "=".join(parts[end:]).strip()
+    names = ("=".join(parts[:end]).strip() for end in range(len(parts), 0, -1))
+    return next((name for name in names if any(row.answers_to(name) for row in stored)), "")
+
+
+def _name_and_label(request: str, stored: Sequence[StoredRow]) -> tuple[str, str]:
+    if name := _known_name(request, stored):
+        return name, request.strip().removeprefix(name).strip().removeprefix("=").strip()
+    name = re.split(r"=(?![^(]*\))", request)[0].strip()
     raise unknown_name("row", name, {row.full_name if "/" in name else row.model for row in stored})
 
 
@@ -140,7 +169,9 @@ def _only_dataset(matches: dict[str, list[StoredRow]]) -> str:
     choices = common & {row.data.name for row in rows} or common
     if paper.DATASET in choices and all(r.is_reference for r in rows if r.data.name in choices):
         return paper.DATASET
-    if len(choices) > 1:
+    # A dataset comes before its own variants.
+    variants = {r.data.name for r in rows if r.data.variant.changes and r.data.base_name in choices}
+    if len(choices := choices - variants) > 1:
         raise InputError(f"Choose the dataset with --dataset: {', '.join(sorted(choices))}.")
     return choices.pop()
 
@@ -161,7 +192,7 @@ def _only_row(name: str, matches: Sequence[StoredRow], dataset: str) -> StoredRo
         for qualifier in _PREFERRED:
             tested = [row for row in tested if qualifier in row.qualifiers] or tested
     if len(tested) > 1:
-        choices = ", ".join(row.full_name for row in tested)
+        choices = "; ".join(row.full_name for row in tested)
         raise InputError(f"Several rows are named {name}. Choose one: {choices}.")
     return tested[0]
 

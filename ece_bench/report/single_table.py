@@ -10,7 +10,7 @@ from ece_bench.report import marks, paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.groups import Group
 from ece_bench.report.model_row import ModelRow
-from ece_bench.report.selection import StoredRow, select_rows, stored_rows
+from ece_bench.report.selection import StoredRow, select_rows, split_rows, stored_rows
 from ece_bench.report.tables.chosen import chosen_table
 from ece_bench.report.tables.event_types import type_table
 from ece_bench.report.tables.score_columns import metrics_of, parse_metrics
@@ -23,7 +23,7 @@ _PUBLISHED = "published/"
 
 
 def build_table(
-    rows: Sequence[str],
+    rows: str | Sequence[str],
     folder: str | Path | None = None,
     *,
     dataset: str | Path | None = None,
@@ -39,7 +39,7 @@ def build_table(
 
     Args:
         rows: Each is `name` or `name=Label`. A name may be qualified, as in `strong/pair-first`,
-            `reference/dualcor` or `published/dualcor-macbert`.
+            `reference/dualcor` or `published/dualcor-macbert`. One string lists them, as `--rows`.
         folder: Results to look in before the reference results. Default: where `run` writes.
         dataset: A name or path. Default: the dataset of the rows in `folder`, else ECE-CCKS.
         metrics: Such as `pair` (its F1), `pair.p`, `pair.r` or `pair.all`. Default: every F1
@@ -61,13 +61,13 @@ def build_table(
     name = name or (f"results-by-{by}" if by else "results")
     if not re.fullmatch(r"[\w.:-]+", name, re.ASCII):
         raise InputError(f"A table's name takes only letters, digits and . : - _, not {name!r}.")
-    rows = [rows] if isinstance(rows, str) else rows
-    measured = [row for row in rows if not row.startswith(_PUBLISHED)]
-    if not measured:
-        raise InputError("Name at least one row of results, as in --rows dualcor,casece.")
     if folder is None and default_results_folder().is_dir():
         folder = default_results_folder()
     stored = stored_rows(None if folder is None else Path(folder))
+    rows = split_rows(rows, stored) if isinstance(rows, str) else rows
+    measured = [row for row in rows if not row.startswith(_PUBLISHED)]
+    if not measured:
+        raise InputError("Name at least one row of results, as in --rows dualcor,casece.")
     group = _as_group(select_rows(measured, stored, dataset), Path(folder or ""), name)
 
     every = PAPER_METRICS if group.is_paper_corpus else group.metrics

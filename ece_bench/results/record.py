@@ -65,8 +65,26 @@ class GridPoint(BaseModel):
     @property
     def row_name(self) -> str:
         """The model's name, followed by the values."""
-        values = (v if isinstance(v, str) else json.dumps(v) for v in self.values.values())
-        return f"{self.model} ({', '.join(map('{}={}'.format, self.values, values))})"
+        return f"{self.model} ({', '.join(self.assignments())})"
+
+    def assignments(self, short: bool = False) -> list[str]:
+        """Return each `key=value`. A `short` key is its last part, unless another has the same."""
+        ends = [key.rpartition(".")[2] for key in self.values]
+        return [
+            f"{end if short and ends.count(end) == 1 else key}="
+            + (value if isinstance(value, str) else json.dumps(value))
+            for (key, value), end in zip(self.values.items(), ends, strict=True)
+        ]
+
+    def answers_to(self, name: str) -> bool:
+        """Whether `name` is the row's name, less any of its assignments or with short keys."""
+        if not (name.startswith(f"{self.model} (") and name.endswith(")")):
+            return False
+        rest = f"{name.removeprefix(f'{self.model} (')[:-1]}, "
+        for forms in zip(self.assignments(), self.assignments(short=True), strict=True):
+            used = next((f"{form}, " for form in forms if rest.startswith(f"{form}, ")), "")
+            rest = rest.removeprefix(used)
+        return not rest
 
 
 _Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]

@@ -40,6 +40,11 @@ datasets:
   causal-news: Causal News Corpus
   scite: SCITE
   phee: PHEE
+summaries:
+  ece-ccks: Chinese financial texts, with 39 event types
+  causal-news: English news sentences, with untyped causes and effects
+  scite: English sentences from SemEval-2010, with untyped causes and effects
+  phee: English case reports on drugs, recast as treatments and their effects
 encoders:
   google-bert/bert-base-chinese: BERT-base
   google-bert/bert-base-cased: BERT-base

@@ -78,7 +78,9 @@ def test_what_an_older_row_lacks_is_unknown_and_never_zero(tmp_path):
     plmee = line(found["news-compact-main"], "plmee")
     assert plmee["Pair F1"].text + plmee["Pair F1"].suffix == "unknown" and plmee["ECE F1"].mark
     assert "Unknown for PLMEE" in " ".join(found["news-compact-main"].notes)
-    assert line(found["news-compact-significance"], "plmee", "Pair")["F1 gap"].text == "unknown"
+    assert (
+        line(found["news-compact-significance-pairs"], "plmee", "Pair")["F1 gap"].text == "unknown"
+    )
     errors = found["news-compact-errors"]
     assert line(errors, "plmee")["Wrong link % of all"].text == "unknown"
     assert line(errors, "dualcor")["Wrong link % of all"].text == "5.0"

@@ -78,7 +78,7 @@ def test_reference_rows_default_to_table1_and_can_be_qualified(reference):
 def test_a_users_namesakes_are_never_chosen_silently(tmp_path):
     write_row(tmp_path, "mine", 1)
     write_row(tmp_path, "mine", 2, profile="paper")
-    with pytest.raises(InputError, match="table1/compact/mine, table1/paper/mine"):
+    with pytest.raises(InputError, match="table1/compact/mine; table1/paper/mine"):
         build_table(["mine"], tmp_path)
     assert column("seeds", "paper/mine,table1/compact/mine", tmp_path) == ["2", "1"]
 

@@ -1,7 +1,12 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ece_bench.data.variants import DataVariant
-from ece_bench.report import build_report, write_report
+from ece_bench.errors import InputError
+from ece_bench.report import build_report, build_table, write_report
+from ece_bench.report.figures import plots
+from ece_bench.report.selection import StoredRow, split_rows
 from ece_bench.results.reading import read_cells
 from ece_bench.results.record import GridPoint
 from tests.report.factory import write_row
@@ -67,3 +72,48 @@ def test_a_grid_is_ranked_on_dev(tmp_path):
     }
     _, rows = table_of(tmp_path, "grid")
     assert rows == [["DualCor", rate, "1", f"{dev[rate]:.2f}"] for rate in "231"]
+
+
+@pytest.fixture(scope="module")
+def grid(tmp_path_factory):
+    out = tmp_path_factory.mktemp("grid")
+    for tag, rate in (("a,b=c", 0.001), ("a,b=c", 0.003), ("x/y)", 0.003)):
+        values = {"encoder.layers": [-3, -1], "dualcor.tag": tag, "training.learning_rate": rate}
+        point = GridPoint(model="dualcor", values=values)
+        write_row(out, point.row_name, 1, config={"adapter": "dualcor"}, grid=point)
+    return out
+
+
+def test_rows_of_a_grid_are_named_in_full_or_by_enough_of_their_values(grid):
+    def labels(rows):
+        return [row[0].text for row in build_table(rows, grid).sections[0].rows]
+
+    first, _, last = (cell.record.model for cell in read_cells(grid))
+    assert labels(f"{first}=A (b, c),{last}=B,reference/casece") == ["A (b, c)", "B", "CasECE"]
+    shown = "DualCor (layers=[-3, -1], tag=x/y), learning_rate=0.003)"
+    assert labels("dualcor (learning_rate=0.001)=Slow,table1/dualcor (tag=x/y))") == ["Slow", shown]
+    with pytest.raises(InputError, match="Several rows are named"):
+        labels("dualcor (tag=a,b=c)")
+    with pytest.raises(InputError, match=r"Unknown row 'dualcor \(learning_rate=0.1\)'"):
+        labels("dualcor (learning_rate=0.1)=Fast")
+
+
+def test_a_figure_tells_the_rows_of_a_grid_apart(grid):
+    svg = plots(build_report(grid)[0])[0].render("svg").decode()
+    assert (svg.count("learning_rate=0.001"), svg.count("learning_rate=0.003")) == (1, 2)
+
+
+@given(st.lists(st.text("ab,=()[]/", max_size=6), min_size=1, max_size=4))
+def test_any_stored_names_can_be_listed(grid, ends):
+    cells = tuple(read_cells(grid)[:1])
+    names = [f"m{n}{end}" for n, end in enumerate(ends)]
+    stored = [StoredRow(("table1",), name, cells, False) for name in names]
+    assert split_rows(",".join(names), stored) == names
+
+
+def test_a_table_is_on_the_whole_dataset_unless_a_variant_is_named(tmp_path):
+    tenth, whole = (write_variant(tmp_path, "mine", f / 2, train_fraction=f) for f in (0.1, 1))
+    for dataset, f1 in ((None, whole), ("ece-ccks+train_fraction=0.1", tenth)):
+        table = build_table("mine", tmp_path, dataset=dataset)
+        assert table.sections[0].rows[0][-1].text == f"{f1:.2f}"
+    assert "ECE-CCKS (10% of train) test set" in table.caption

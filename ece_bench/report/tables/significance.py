@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ece_bench import stats
-from ece_bench.metrics import METRIC_LABELS
+from ece_bench.metrics import METRIC_LABELS, PAPER_METRICS
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
 from ece_bench.report.model_row import UNKNOWN, ModelRow
@@ -28,8 +28,19 @@ WILCOXON_NOTE = (
 )
 
 
-def significance_table(analysis: Analysis) -> Table:
-    """Tabulate each model's F1 gap to the reference, with its interval and p-values."""
+def significance_tables(analysis: Analysis) -> list[Table]:
+    """Tabulate each model's F1 gap to the reference, with its interval and p-values.
+
+    So that each fits a page, the paper's metrics and those on whole pairs get a table each.
+    """
+    paper_metrics = [metric for metric in analysis.metrics if metric in PAPER_METRICS]
+    pair_metrics = [metric for metric in analysis.metrics if metric not in PAPER_METRICS]
+    if analysis.main_metric in PAPER_METRICS:
+        return [_table(analysis, paper_metrics), _table(analysis, pair_metrics, "pairs")]
+    return [_table(analysis, pair_metrics), _table(analysis, paper_metrics, "arguments")]
+
+
+def _table(analysis: Analysis, metrics: Sequence[str], subject: str = "") -> Table:
     reference = analysis.reference
     rows = [row for row in analysis.group.rows if row.name != reference.name]
     main = [row for row in rows if row.in_paper and row.name in paper.main_models()]
@@ -40,13 +51,13 @@ def significance_table(analysis: Analysis) -> Table:
         WILCOXON_NOTE,
         "Holm's adjustment is made for each metric within two families, over the rows that have "
         f"a p: the models in {paper.MAIN.label} of {paper.CITATION}, and all others.",
-        *analysis.metric_notes(analysis.metrics),
+        *analysis.metric_notes(metrics),
     ]
     if any(len(row.cells) == 1 for row in analysis.group.finished_rows):
         notes.append("The bootstrap needs at least 2 seeds of each model.")
     return Table(
-        f"{analysis.group.name}-significance",
-        f"Significance against {reference.label}",
+        f"{analysis.group.name}-significance" + (subject and f"-{subject}"),
+        f"Significance against {reference.label}" + (subject and f", on {subject}"),
         [
             layout.MODEL,
             METRIC_COLUMN,
@@ -55,8 +66,8 @@ def significance_table(analysis: Analysis) -> Table:
             *column_groups(["Bootstrap", "Wilcoxon"], ["p", "Holm"]),
         ],
         [
-            Section(layout.PAPER_SECTION, _family_lines(analysis, main)),
-            Section(layout.OTHER_MODELS_SECTION, _family_lines(analysis, rest)),
+            Section(layout.PAPER_SECTION, _family_lines(analysis, main, metrics)),
+            Section(layout.OTHER_MODELS_SECTION, _family_lines(analysis, rest, metrics)),
         ],
         analysis.group.metadata(analysis.scorer),
         [*notes, *analysis.group.notes],
@@ -81,7 +92,9 @@ def wilcoxon_entry(p: float | None, seeds: int, comparisons: int = 1) -> Entry:
     return p_entry(p, f"needs {needed} seeds" if seeds < needed and p >= stats.ALPHA else "")
 
 
-def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Entry]]:
+def _family_lines(
+    analysis: Analysis, rows: Sequence[ModelRow], metrics: Sequence[str]
+) -> list[list[Entry]]:
     """Return a line for each row and metric, with Holm's adjustment made across `rows`."""
     tests = {row.name: analysis.differences[row.name] for row in rows if row.cells}
     # With one seed, the bootstrap resamples only texts, and gives too many false positives.
@@ -89,7 +102,7 @@ def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Ent
         row.name for row in rows if min(len(row.cells), len(analysis.reference.cells)) > 1
     ]
     wilcoxon, bootstrap = {}, {}
-    for metric in analysis.metrics:
+    for metric in metrics:
         known = {
             name: by_metric[metric] for name, by_metric in tests.items() if metric in by_metric
         }
@@ -101,7 +114,7 @@ def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Ent
     for row in rows:
         if not row.cells:
             lines.append([layout.model_entry(row), Entry("all"), *[number(0, "d")] * 2, NOT_RUN])
-        for metric in analysis.metrics if row.cells else ():
+        for metric in metrics if row.cells else ():
             start = [
                 layout.model_entry(row),
                 Entry(METRIC_LABELS[metric]),
