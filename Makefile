@@ -3,7 +3,7 @@ BIN := .venv/bin
 # `make demo CPU=1` takes PyTorch's CPU build, which spares Linux about 3 GB of CUDA libraries.
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: setup demo test digests tables
+.PHONY: setup demo test digests tables screenshot
 
 setup: .venv/.installed
 
@@ -31,8 +31,12 @@ test: setup
 digests: setup
 	$(BIN)/python -m tests.drift
 
-# After changing the reference results or the report code: remakes results/tables, and the archives
-# of counts that the package ships.
+# After changing the reference results, the submissions or the report code: remakes the submitted
+# rows, the archives that the package ships, and results/tables with the leaderboard page.
 tables: setup
 	$(BIN)/python -m tests.results.archived_counts
 	$(BIN)/python -m tests.report.committed_tables
+
+# Remakes the README's picture of the leaderboard page. It needs Chromium.
+screenshot: setup
+	$(BIN)/python -m tests.report.chromium

@@ -8,6 +8,7 @@ _MODULES = {
     "load_dataset": "data",
     "run_experiment": "runner.run",
     "import_predictions": "runner.importing",
+    "score_submission": "runner.submission",
     "load_results": "results.dataframe",
     "__version__": "version",
 }

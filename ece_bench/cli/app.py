@@ -12,6 +12,7 @@ COMMANDS = (
     "run",
     "score",
     "import",
+    "submission",
     "compare",
     "report",
     "table",

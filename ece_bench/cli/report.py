@@ -34,10 +34,11 @@ def command(
         str | None, typer.Option(help="The model to test the others against, if not dualcor.")
     ] = None,
     texts: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
             metavar="DATASET",
-            help="Put this dataset's test texts, with gold and predicted pairs, on the HTML page.",
+            help="Put this dataset's test texts, with gold and predicted pairs, on the HTML page. "
+            "Repeatable.",
         ),
     ] = None,
     layout: Annotated[
@@ -57,11 +58,11 @@ def command(
         raise InputError("Several formats need --out DIR.")
     chapters = build_report(folder, scorer, reference)
     if out is None:
-        text = render_report(chapters, formats[0], texts, layout=layout, cite=cite)
+        text = render_report(chapters, formats[0], texts or None, layout=layout, cite=cite)
         # The same bytes, whatever the locale.
         sys.stdout.buffer.write(text.encode())
         sys.stdout.flush()
     else:
-        written = write_report(chapters, out, formats, texts, layout=layout, cite=cite)
+        written = write_report(chapters, out, formats, texts or None, layout=layout, cite=cite)
         files = written[0] if len(written) == 1 else f"{len(written)} files to {out}"
         log(f"Wrote {files}")

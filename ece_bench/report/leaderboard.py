@@ -14,7 +14,7 @@ from ece_bench.report.names import dataset_order
 from ece_bench.results.identity import row_differences
 
 
-def find_boards(analyses: Iterable[Analysis]) -> list[Analysis]:
+def find_boards(analyses: Iterable[Analysis], with_ablations: bool = False) -> list[Analysis]:
     """Pool the rows that were scored on the same texts. The built-in corpora come first."""
     by_data = defaultdict(list)
     for analysis in analyses:
@@ -23,7 +23,8 @@ def find_boards(analyses: Iterable[Analysis]) -> list[Analysis]:
     for (name, _), members in sorted(by_data.items(), key=lambda item: dataset_order(item[0][0])):
         name = file_name(name)
         taken[name] += 1
-        boards.append(_board(members, f"{name}.{taken[name]}" if taken[name] > 1 else name))
+        name += f".{taken[name]}" if taken[name] > 1 else ""
+        boards.append(_board(members, name, with_ablations))
     return boards
 
 
@@ -49,11 +50,12 @@ def distinct_labels(rows: Sequence[ModelRow]) -> list[str]:
     return labels
 
 
-def _board(analyses: Sequence[Analysis], name: str) -> Analysis:
+def _board(analyses: Sequence[Analysis], name: str, with_ablations: bool) -> Analysis:
     groups = [analysis.group for analysis in analyses]
     # Dev scores and the parts of an ablation are ranked only if there is nothing else.
     groups = [group for group in groups if group.split == "test"] or groups
-    groups = [g for g in groups if g.experiment != paper.ABLATION_TEST.experiment] or groups
+    if not with_ablations:
+        groups = [g for g in groups if g.experiment != paper.ABLATION_TEST.experiment] or groups
     rows = _distinct_rows(groups)
     labelled = zip(rows, distinct_labels(rows), strict=True)
     # Before `pair` existed, ECE was every dataset's main metric.

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ece_bench.errors import InputError, unknown_name
-from ece_bench.report.browser import browser_data
 from ece_bench.report.build import Chapter
 from ece_bench.report.names import BIBTEX_FILE, bibtex
 from ece_bench.report.render.csv import to_csv
@@ -18,6 +17,8 @@ from ece_bench.report.tables.table import Table
 _SUFFIXES = {"markdown": "md", "latex": "tex", "csv": "csv", "html": "html"}
 _TABLE_FORMATS = ("markdown", "latex", "csv")
 _FIGURE_FORMATS = {"markdown": "svg", "latex": "pdf"}
+# Each by its name or path.
+Datasets = str | Path | Sequence[str | Path] | None
 
 
 def render_table(
@@ -40,24 +41,23 @@ def render_table(
 def render_report(
     chapters: Sequence[Chapter],
     format: str = "markdown",
-    texts: str | Path | None = None,
+    texts: Datasets = None,
     *,
     layout: str = "wide",
     cite: bool = False,
 ) -> str:
     """Return the report as one document.
 
-    `texts` names a dataset whose test texts the HTML page should show. `layout` and `cite` are as
-    in `render_table`.
+    `texts` names one or more datasets whose test texts the HTML page should show. `layout` and
+    `cite` are as in `render_table`.
     """
     _check_formats([format], texts)
     if format == "html":
-        from ece_bench.report.figures import plots
+        from ece_bench.report.page import build_page
         from ece_bench.report.render.html import to_html
 
-        browser = None if texts is None else browser_data(chapters, texts)
-        images = [{p.title: p.render("svg") for p in plots(c)} for c in chapters]
-        return to_html(chapters, images, browser)
+        datasets = [texts] if isinstance(texts, str | Path) else texts or ()
+        return to_html(build_page(chapters, datasets))
     if format == "csv":
         return to_csv(table for chapter in chapters for table in chapter.tables)
     blocks = []
@@ -71,7 +71,7 @@ def write_report(
     chapters: Sequence[Chapter],
     out: str | Path,
     formats: Sequence[str] = ("markdown",),
-    texts: str | Path | None = None,
+    texts: Datasets = None,
     figures: bool = True,
     *,
     layout: str = "wide",
@@ -101,7 +101,7 @@ def write_report(
     return [folder / name for name in files]
 
 
-def _check_formats(formats: Sequence[str], texts: str | Path | None) -> None:
+def _check_formats(formats: Sequence[str], texts: Datasets) -> None:
     for name in formats:
         if name not in _SUFFIXES:
             raise unknown_name("format", name, _SUFFIXES)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from ece_bench.report import build_report
 from ece_bench.report.figures import plots
+from ece_bench.report.page import build_page
+from ece_bench.report.render.html import to_html
 from ece_bench.report.render.latex import to_latex
 from ece_bench.report.render.text import to_markdown
 
@@ -26,13 +28,20 @@ PAPER_TABLES = (
     "speed",
 )
 README_FIGURE = "table1-compact-figure-intervals"
+PAGE = "leaderboard/index.html"
 
 
 def expected_files() -> dict[str, bytes]:
     """Return what the reference results give for each file, by path inside `results/tables`."""
-    files = {}
-    for chapter in build_report(RESULTS):
+    chapters = build_report(RESULTS)
+    page = build_page(chapters)
+    files = {PAGE: to_html(page).encode()}
+    for corpus in page.corpora:
+        files[f"leaderboard/{corpus.name}.md"] = to_markdown(corpus.rankings[0].table).encode()
+    for chapter in chapters:
         for table in chapter.tables:
+            if table.name in ("corpora", "table1-compact-pairs"):
+                files[f"leaderboard/{table.name}.md"] = to_markdown(table).encode()
             if table.name in PAPER_TABLES:
                 files[f"paper/{table.name}.md"] = to_markdown(table).encode()
                 files[f"paper/latex/{table.name}.tex"] = to_latex(table).encode()

@@ -89,7 +89,7 @@ def test_rows_of_a_grid_are_named_in_full_or_by_enough_of_their_values(grid):
         return [row[0].text for row in build_table(rows, grid).sections[0].rows]
 
     first, _, last = (cell.record.model for cell in read_cells(grid))
-    assert labels(f"{first}=A (b, c),{last}=B,reference/casece") == ["A (b, c)", "B", "CasECE"]
+    assert labels(f"{first}=A (b, c),{last}=B") == ["A (b, c)", "B"]
     shown = "DualCor (layers=[-3, -1], tag=x/y), learning_rate=0.003)"
     assert labels("dualcor (learning_rate=0.001)=Slow,table1/dualcor (tag=x/y))") == ["Slow", shown]
     with pytest.raises(InputError, match="Several rows are named"):

@@ -107,10 +107,10 @@ def test_texts_are_on_the_page_only_when_asked_for(tmp_path, data, cell):
     chapters = build_report(cell)
     assert "floods" not in render_report(chapters, "html")
     page = render_report(chapters, "html", texts=data)
-    shown = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
+    (shown,) = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
     assert shown["texts"][0]["text"].startswith(MARKUP) and "<img src=x>" not in page
     (model,) = shown["models"]
-    assert model["errors"][:2] == [[0], []]
+    assert model["errors"][:2] == [["wrong_type_pair"], []]
     assert [len(pairs) for pairs in model["pairs"][:2]] == [0, 1]
 
     edited = shutil.copytree(data, tmp_path / "edited")

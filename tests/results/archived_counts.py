@@ -1,6 +1,7 @@
-"""`python -m tests.results.archived_counts` remakes the archives of each reference experiment.
+"""`python -m tests.results.archived_counts` remakes the submitted rows of the reference results,
+and the archives of each experiment.
 
-It needs the corpora only for older cells whose complete counts are not in the archive yet.
+It needs the corpora only for submissions, and for older cells that are not in the archive yet.
 """
 
 from collections import defaultdict
@@ -9,6 +10,7 @@ from pathlib import Path
 from ece_bench.results.archive import COUNTS_ARCHIVE, RUNS_ARCHIVE, archive_place, pack, unpack
 from ece_bench.results.reading import read_cells
 from ece_bench.results.record import COUNTS, RUN_FILE
+from tests.results.submitted_rows import SUBMISSIONS, outdated
 
 RESULTS = Path(__file__).parents[2] / "results"
 
@@ -44,4 +46,5 @@ def remake(folder):
 
 
 if __name__ == "__main__":
+    outdated(SUBMISSIONS, RESULTS, remake=True)
     remake(RESULTS)

@@ -12,6 +12,7 @@ from ece_bench.report.model_row import ModelRow
 from ece_bench.report.names import dataset_name
 from ece_bench.report.recipes import submission_notes
 from ece_bench.report.tables import layout
+from ece_bench.report.tables.significance import p_phrase
 from ece_bench.report.tables.table import NO_VALUE, NOT_RUN, Column, Entry, Section, Table, number
 
 # A row's name on its board, its adapter and its profile: what makes it one model on all corpora.
@@ -63,7 +64,7 @@ def corpora_table(boards: Sequence[Analysis]) -> Table | None:
         "corpora",
         "All models on all corpora",
         [layout.MODEL, *columns],
-        [Section("Main metric", scores), Section("Rank correlation with", agreement)],
+        [Section("Main metric", scores), Section("Rank correlation with", agreement, apart=True)],
         {"split": "test", "scorer": " and ".join(dict.fromkeys(b.scorer for b in boards))},
         [
             _verdict(names, found),
@@ -96,7 +97,7 @@ def _correlation_entry(found: _Correlations, a: int, b: int) -> Entry:
     if (result := found.get(frozenset([a, b]))) is None:
         return Entry("") if a == b else NO_VALUE
     tau, p, models = result
-    return number(tau, "z.2f", f"n = {models}, p {'< 0.001' if p < 0.001 else f'= {p:.3f}'}")
+    return number(tau, "z.2f", f"n = {models}, {p_phrase(p)}")
 
 
 def _verdict(names: Sequence[str], found: _Correlations) -> str:

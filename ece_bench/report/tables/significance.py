@@ -84,6 +84,11 @@ def p_entry(p: float, remark: str = "") -> Entry:
     return number(p, ".4f" if p >= 1e-4 else ".1e", remark)
 
 
+def p_phrase(p: float) -> str:
+    """Return a p-value for running text, such as "p = 0.031"."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
 def wilcoxon_entry(p: float | None, seeds: int, comparisons: int = 1) -> Entry:
     """Return an entry with a Wilcoxon p-value, with a remark if there were too few seeds."""
     needed = stats.seeds_needed(comparisons)

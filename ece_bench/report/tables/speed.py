@@ -47,7 +47,7 @@ def speed_table(speed: SpeedRecord) -> Table:
             Section(
                 layout.OTHER_MODELS_SECTION, [_line(r) for r in speed.rows if r.model not in main]
             ),
-            Section(f"Published by {paper.CITATION}, on an unnamed GPU", published),
+            Section(f"Published by {paper.CITATION}, on an unnamed GPU", published, apart=True),
         ],
         {
             "dataset": dataset_label(speed.dataset, speed.synthetic),

@@ -76,6 +76,8 @@ class Section:
 
     title: str
     rows: Sequence[Sequence[Entry]]
+    # Whether its rows stay apart from those above when the HTML page sorts the table.
+    apart: bool = False
 
 
 def format_metadata(metadata: Mapping[str, str]) -> str:
