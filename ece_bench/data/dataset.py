@@ -2,16 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, Literal, Self
 
+from ece_bench.data.language import foreign_script, splits_a_word
 from ece_bench.errors import unknown_name
 from ece_bench.schema import Example, Labels, Language, MainMetric
 
 SPLITS = ("train", "dev", "test")
 # Segments up to this length are stock phrases, and do not count as overlap between splits.
 SHORT_SEGMENT = 15
+# The script and the token unit are told from about this many training texts.
+SAMPLE_TEXTS = 2000
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,24 @@ class Dataset:
         new = self.of(self.name, splits, labels=self.labels, language=self.language)
         return replace(self, train=new.train, dev=new.dev, test=new.test, checksum=new.checksum)
 
+    @cached_property
+    def foreign_script(self) -> str | None:
+        """The script that calls for a multilingual encoder, if train has one."""
+        return foreign_script([example.text for example in _sample(self.train)], self.language)
+
+    @cached_property
+    def token_unit(self) -> Literal["character", "word"]:
+        """Words, unless the text has no spaces or over a fifth of train's arguments split one."""
+        if self.language == "zh":
+            return "character"
+        inside = [
+            splits_a_word(argument, example.text)
+            for example in _sample([example for example in self.train if example.pairs])
+            for pair in example.pairs
+            for argument in pair.cause.arguments + pair.effect.arguments
+        ]
+        return "character" if 5 * sum(inside) > len(inside) else "word"
+
     def split(self, name: str) -> tuple[Example, ...]:
         """Return the examples of "train", "dev" or "test"."""
         if name not in SPLITS:
@@ -85,6 +108,11 @@ def text_key(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def label_key(label: str) -> str:
+    """Normalise case, spacing, a full stop and the forms of characters, for comparing labels."""
+    return text_key(unicodedata.normalize("NFKC", label)).rstrip(".。")
+
+
 def shares_segment_with_train(dataset: Dataset, split: str) -> list[bool]:
     """Return, for each text, whether train has the same text or one of its longer segments."""
 
@@ -94,6 +122,10 @@ def shares_segment_with_train(dataset: Dataset, split: str) -> list[bool]:
 
     in_train = {part for example in dataset.train for part in parts(example.text)}
     return [not in_train.isdisjoint(parts(example.text)) for example in dataset.split(split)]
+
+
+def _sample(examples: Sequence[Example]) -> Sequence[Example]:
+    return examples[:: len(examples) // SAMPLE_TEXTS + 1]
 
 
 def _checksum(*splits: Iterable[Example]) -> str:
