@@ -150,7 +150,7 @@ def compare(
     loaded = Gold.load(dataset, split, gold_file, scorer) if has_file or gold_file else None
     gold = loaded.examples if loaded else ()
     split = split or "test"
-    mains = [each.main_metric for each in ([*data, loaded] if loaded else data)]
+    mains = [each.main_metric for each in data] + ([loaded.main_metric] if loaded else [])
     # Before `pair` existed, ECE was every dataset's main metric.
     main = "pair" if "pair" in mains and scorer == "strict" else "ece"
     order = metric_order(data[0].base_name if data else loaded.name if loaded else "", main)

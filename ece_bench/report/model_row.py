@@ -96,9 +96,12 @@ class ModelRow:
         """The encoder in a few words, such as "BERT-base, frozen"."""
         if self.declaration:
             return self.declaration.encoder
+        # A model that brings its own names it, as in "google/flan-t5-small, fine-tuned".
+        if own := getattr(self.records[0].training, "base_model", None):
+            name, comma, use = own.partition(", ")
+            return encoder_name(name) + comma + use
         if not self.proper_name.has_encoder:
-            named = self.records[0].config.settings.get(self.proper_name.encoder_setting)
-            return encoder_name(str(named)) if named else "none"
+            return "none"
         # The shared training loop records its precision. Any other model may ignore the profile.
         if not self.profile or self.records[0].training.precision is None:
             return UNKNOWN

@@ -18,8 +18,6 @@ class ModelName:
     source: str = ""
     # Whether the model takes its encoder and training settings from the profile.
     has_encoder: bool = True
-    # If it does not, the setting that names its pretrained model, if it has one.
-    encoder_setting: str = ""
     # In figures. If empty, they are derived from the row's name.
     colour: str = ""
     marker: str = ""
@@ -66,6 +64,11 @@ def encoder_name(name: str) -> str:
 def author_and_year(key: str) -> str:
     """Return the citation of a BibTeX key as text, such as "Cui et al., 2022"."""
     return read_published("models")["sources"][key]
+
+
+def code_point(character: str) -> str:
+    """Return a placeholder, such as (U+6A21), for a character of a name that a font lacks."""
+    return f"(U+{ord(character):04X})"
 
 
 def bibtex() -> str:

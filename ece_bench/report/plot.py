@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 
 from ece_bench.helpers.escaping import one_line
 from ece_bench.report.model_row import ModelRow
-from ece_bench.report.render.latex import code_point
+from ece_bench.report.names import code_point
 
 # One column of a two-column paper, in inches.
 WIDTH = 3.0

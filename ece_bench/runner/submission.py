@@ -2,12 +2,11 @@
 
 import re
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ece_bench.config.yaml_file import locating_errors, read_yaml
-from ece_bench.data import DATASETS, read_examples
+from ece_bench.data import DATASETS, read_predictions
 from ece_bench.data.problems import short_repr
 from ece_bench.errors import InputError, unknown_name
 from ece_bench.registry import model_names
@@ -79,18 +78,12 @@ def _prediction_files(folder: Path) -> list[Path]:
         raise InputError(f"{folder}: {unknown_name('corpus', folder.name, DATASETS)}")
     if not (files := _visible(folder)):
         raise InputError(f"{folder}: holds no prediction file.")
-    for file in filter(_has_texts, files):
+    for file in (file for file in files if read_predictions(file).texts):
         raise InputError(
             f"{file}: holds the corpus's texts, which may not be passed on. Leave out each "
             f"record's `text`, or use the {PREDICTIONS_FILE} that `ece-bench import` writes."
         )
     return files
-
-
-def _has_texts(file: Path) -> bool:
-    with suppress(InputError):
-        return any(example.text for example in read_examples(file))
-    return False
 
 
 def _visible(folder: Path) -> list[Path]:

@@ -13,8 +13,8 @@ models:
   linear: {label: Linear, has_encoder: false, colour: "#888888", marker: "X"}
   pair-first: {label: PairFirst, colour: "#332288", marker: "p"}
   trigger-link: {label: TriggerLink, colour: "#cc0033", marker: "*"}
-  llm: {label: LLM, has_encoder: false, encoder_setting: model, colour: "#222222", marker: "h"}
-  seq2seq: {label: Seq2seq, has_encoder: false, encoder_setting: model, colour: "#00a0b0", marker: "d"}
+  llm: {label: LLM, has_encoder: false, colour: "#222222", marker: "h"}
+  seq2seq: {label: Seq2seq, has_encoder: false, colour: "#00a0b0", marker: "d"}
   dualcor-no-intra: {label: DualCor w/o Intra Cor, adapter: dualcor, colour: "#44aa99", marker: "o"}
   dualcor-no-inter: {label: DualCor w/o Inter Cor, adapter: dualcor, colour: "#aa4499", marker: "s"}
   dualcor-no-type-aware: {label: DualCor w/o type-aware encoding, adapter: dualcor, colour: "#6699cc", marker: "D"}

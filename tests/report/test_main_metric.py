@@ -8,6 +8,7 @@ import pytest
 
 from ece_bench.report import build_report, build_table, compare, render_table, summary_table
 from ece_bench.report.figures import plots
+from ece_bench.report.model_row import ModelRow
 from ece_bench.report.names import built_in_models, model_name
 from ece_bench.results.reading import read_cells
 from ece_bench.results.record import GridPoint
@@ -90,13 +91,12 @@ def test_what_an_older_row_lacks_is_unknown_and_never_zero(tmp_path):
 def test_a_model_without_dev_scores(tmp_path, experiment):
     no_dev = {"experiment": experiment, "splits": ["test"], "training": {"curve": []}}
     for shots in (0, 5):
-        config = {"adapter": "llm", "settings": {"model": "some/chat-model"}}
+        config = {"adapter": "llm"}
         point = GridPoint(model="llm", values={"shots": shots})
         write_row(tmp_path, point.row_name, 1, grid=point, config=config, **no_dev)
     assert {table.metadata.get("split") for table in tables(tmp_path).values()} == {"test", None}
     table = build_table(["llm (shots=5)"], tmp_path)
     assert table.sections[0].rows[0][0].text == "LLM (shots=5)"
-    assert "Encoder: some/chat-model." in table.notes
 
     point = GridPoint(model="dualcor", values={"rate": 1})
     write_row(tmp_path, point.row_name, 1, experiment=experiment, grid=point)
@@ -138,6 +138,13 @@ def test_all_corpora_in_one_table(tmp_path):
     carries, does_not = table.notes[0].split(" It is not shown to ")
     assert carries.endswith("between ECE-CCKS and SCITE.")
     assert does_not == "between ECE-CCKS and PHEE; SCITE and PHEE."
+
+
+def test_a_model_may_name_its_own_encoder(tmp_path):
+    (cell,) = read_cells(write_row(tmp_path, "seq2seq", 1)[0])
+    own = {"base_model": "google/flan-t5-small, fine-tuned"}
+    cell.record.training = cell.record.training.model_copy(update=own)
+    assert ModelRow("seq2seq", (cell,)).encoder == "Flan-T5-small, fine-tuned"
 
 
 def test_every_built_in_model_has_a_colour_of_its_own():

@@ -5,6 +5,7 @@ import unicodedata
 from itertools import groupby
 
 from ece_bench.helpers.escaping import one_line
+from ece_bench.report.names import code_point
 from ece_bench.report.tables.table import Entry, Table
 
 _SYMBOLS = {
@@ -34,11 +35,6 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 # The float that each layout puts a table in.
 LAYOUTS = {"wide": "table*", "column": "table", "tabular": None}
 _CODE_POINT_NOTE = "U+ and a number stand for a character that pdflatex cannot set."
-
-
-def code_point(character: str) -> str:
-    """Return a placeholder, such as (U+6A21), for a character that a font lacks."""
-    return f"(U+{ord(character):04X})"
 
 
 def escape_latex(text: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
+from math import comb
 
 from ece_bench import stats
 from ece_bench.metrics import METRIC_LABELS
@@ -109,6 +110,8 @@ def _verdict(names: Sequence[str], found: _Correlations) -> str:
         for wanted in (True, False)
     )
     test = f"a positive rank correlation at unadjusted p < {stats.ALPHA}"
+    if not no and len(found) == comb(len(names), 2) > 1:
+        yes = "every two corpora"
     if not yes:
         return f"The ranking is not shown to carry over: no two corpora have {test}."
     return f"The ranking broadly carries over ({test}) between {yes}." + (

@@ -35,10 +35,9 @@ function route() {
 }
 
 function reveal(target) {
-  const isFirst = target.matches(".view, h1 + .block");
   target.tabIndex = -1;
   target.focus({ preventScroll: true });
-  requestAnimationFrame(() => (isFirst ? scrollTo(0, 0) : target.scrollIntoView()));
+  requestAnimationFrame(() => target.scrollIntoView());
 }
 
 // Keeps a view's form in the address. Choosing a corpus resets the fields in `ofCorpus`.
