@@ -14,7 +14,7 @@ from ece_bench.checkpoint import load_checkpoint
 from ece_bench.errors import InputError
 from ece_bench.extraction import Extractor
 from ece_bench.nn import Batch
-from ece_bench.registry import model_names
+from ece_bench.report import paper
 from ece_bench.runner.store import read_cells
 from tests.neural import sample
 
@@ -27,7 +27,7 @@ def stored(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("name", model_names())
+@pytest.mark.parametrize("name", [*paper.main_models(), "linear", "pair-first"])
 def test_a_checkpoint_computes_what_it_did(stored, name):
     """The figure is the loss on eight texts or, for `linear`, the sum of its confidences."""
     model, texts = load_checkpoint(stored / "checkpoints" / name), sample().dev[:8]

@@ -27,7 +27,7 @@ def remake_screenshot():
         page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.goto((TABLES / PAGE).as_uri())
         picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    picture.save(SCREENSHOT, optimize=True)
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(SCREENSHOT, optimize=True)
 
 
 if __name__ == "__main__":

@@ -317,6 +317,9 @@ def test_the_committed_page_fits_the_screen_in_light_and_dark(visit, size):
         page = visit("", size, TABLES / PAGE, scheme)
         assert (int(page.evaluate(brightness)) < 64) == (scheme == "dark")
         assert page.evaluate("document.documentElement.scrollWidth") == size[0]
-        expect(page.locator(".ranking:visible td.cost").first).to_be_in_viewport(ratio=1)
+        expect(page.locator(".ranking:visible td.encoder").first).to_be_in_viewport(ratio=1)
+        assert page.locator(".ranking:visible .scroll").evaluate(
+            "e => e.scrollWidth == e.clientWidth"
+        )
     page.get_by_role("link", name="Errors", exact=True).click()
     expect(page.get_by_text("holds no corpus text")).to_be_visible()
