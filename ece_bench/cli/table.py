@@ -1,6 +1,5 @@
 """`ece-bench table`"""
 
-import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -31,7 +30,9 @@ def command(
     ] = None,
     metrics: Annotated[
         list[str] | None,
-        typer.Option(help="Of eae, cet and ece: ece for F1, or ece.p, ece.r or ece.all."),
+        typer.Option(
+            help="Of eae, cet, ece, pair and partial: ece for F1, or ece.p, ece.r or ece.all."
+        ),
     ] = None,
     scorer: Annotated[
         str | None, typer.Option(help="strict, or released (the default with --published).")
@@ -68,7 +69,7 @@ def command(
         text = bibtex()
     else:
         table = build_table(
-            _split_rows(rows or []),
+            ",".join(rows or []),
             folder,
             dataset=dataset,
             metrics=comma_separated(metrics),
@@ -83,10 +84,3 @@ def command(
     # The same bytes, whatever the locale.
     sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()
-
-
-def _split_rows(values: list[str]) -> list[str]:
-    """Split at commas, except those inside brackets or after a backslash."""
-    comma = re.compile(r"(?<!\\),(?![^(\[]*[)\]])")
-    rows = [row.strip().replace("\\,", ",") for value in values for row in comma.split(value)]
-    return list(filter(None, rows))

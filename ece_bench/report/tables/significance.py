@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ece_bench import stats
-from ece_bench.metrics import PAPER_METRICS
+from ece_bench.metrics import METRIC_LABELS, PAPER_METRICS
 from ece_bench.report import paper
 from ece_bench.report.analysis import Analysis
-from ece_bench.report.model_row import ModelRow
+from ece_bench.report.model_row import UNKNOWN, ModelRow
 from ece_bench.report.tables import layout
 from ece_bench.report.tables.table import (
     NO_VALUE,
@@ -28,8 +28,19 @@ WILCOXON_NOTE = (
 )
 
 
-def significance_table(analysis: Analysis) -> Table:
-    """Tabulate each model's F1 gap to the reference, with its interval and p-values."""
+def significance_tables(analysis: Analysis) -> list[Table]:
+    """Tabulate each model's F1 gap to the reference, with its interval and p-values.
+
+    So that each fits a page, the paper's metrics and those on whole pairs get a table each.
+    """
+    paper_metrics = [metric for metric in analysis.metrics if metric in PAPER_METRICS]
+    pair_metrics = [metric for metric in analysis.metrics if metric not in PAPER_METRICS]
+    if analysis.main_metric in PAPER_METRICS:
+        return [_table(analysis, paper_metrics), _table(analysis, pair_metrics, "pairs")]
+    return [_table(analysis, pair_metrics), _table(analysis, paper_metrics, "arguments")]
+
+
+def _table(analysis: Analysis, metrics: Sequence[str], subject: str = "") -> Table:
     reference = analysis.reference
     rows = [row for row in analysis.group.rows if row.name != reference.name]
     main = [row for row in rows if row.in_paper and row.name in paper.main_models()]
@@ -40,12 +51,13 @@ def significance_table(analysis: Analysis) -> Table:
         WILCOXON_NOTE,
         "Holm's adjustment is made for each metric within two families, over the rows that have "
         f"a p: the models in {paper.MAIN.label} of {paper.CITATION}, and all others.",
+        *analysis.metric_notes(metrics),
     ]
     if any(len(row.cells) == 1 for row in analysis.group.finished_rows):
         notes.append("The bootstrap needs at least 2 seeds of each model.")
     return Table(
-        f"{analysis.group.name}-significance",
-        f"Significance against {reference.label}",
+        f"{analysis.group.name}-significance" + (subject and f"-{subject}"),
+        f"Significance against {reference.label}" + (subject and f", on {subject}"),
         [
             layout.MODEL,
             METRIC_COLUMN,
@@ -54,8 +66,8 @@ def significance_table(analysis: Analysis) -> Table:
             *column_groups(["Bootstrap", "Wilcoxon"], ["p", "Holm"]),
         ],
         [
-            Section(layout.PAPER_SECTION, _family_lines(analysis, main)),
-            Section(layout.OTHER_MODELS_SECTION, _family_lines(analysis, rest)),
+            Section(layout.PAPER_SECTION, _family_lines(analysis, main, metrics)),
+            Section(layout.OTHER_MODELS_SECTION, _family_lines(analysis, rest, metrics)),
         ],
         analysis.group.metadata(analysis.scorer),
         [*notes, *analysis.group.notes],
@@ -72,6 +84,11 @@ def p_entry(p: float, remark: str = "") -> Entry:
     return number(p, ".4f" if p >= 1e-4 else ".1e", remark)
 
 
+def p_phrase(p: float) -> str:
+    """Return a p-value for running text, such as "p = 0.031"."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
 def wilcoxon_entry(p: float | None, seeds: int, comparisons: int = 1) -> Entry:
     """Return an entry with a Wilcoxon p-value, with a remark if there were too few seeds."""
     needed = stats.seeds_needed(comparisons)
@@ -80,7 +97,9 @@ def wilcoxon_entry(p: float | None, seeds: int, comparisons: int = 1) -> Entry:
     return p_entry(p, f"needs {needed} seeds" if seeds < needed and p >= stats.ALPHA else "")
 
 
-def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Entry]]:
+def _family_lines(
+    analysis: Analysis, rows: Sequence[ModelRow], metrics: Sequence[str]
+) -> list[list[Entry]]:
     """Return a line for each row and metric, with Holm's adjustment made across `rows`."""
     tests = {row.name: analysis.differences[row.name] for row in rows if row.cells}
     # With one seed, the bootstrap resamples only texts, and gives too many false positives.
@@ -88,14 +107,27 @@ def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Ent
         row.name for row in rows if min(len(row.cells), len(analysis.reference.cells)) > 1
     ]
     wilcoxon, bootstrap = {}, {}
-    for metric in PAPER_METRICS:
-        wilcoxon[metric] = _holm({name: tests[name][metric].wilcoxon_p for name in tests})
-        bootstrap[metric] = _holm({name: tests[name][metric].bootstrap_p for name in multi_seed})
+    for metric in metrics:
+        known = {
+            name: by_metric[metric] for name, by_metric in tests.items() if metric in by_metric
+        }
+        wilcoxon[metric] = _holm({name: test.wilcoxon_p for name, test in known.items()})
+        bootstrap[metric] = _holm(
+            {n: test.bootstrap_p for n, test in known.items() if n in multi_seed}
+        )
     lines = []
     for row in rows:
         if not row.cells:
             lines.append([layout.model_entry(row), Entry("all"), *[number(0, "d")] * 2, NOT_RUN])
-        for metric, test in tests.get(row.name, {}).items():
+        for metric in metrics if row.cells else ():
+            start = [
+                layout.model_entry(row),
+                Entry(METRIC_LABELS[metric]),
+                number(len(row.cells), "d"),
+            ]
+            if (test := tests[row.name].get(metric)) is None:
+                lines.append([*start, NO_VALUE, Entry(UNKNOWN)])
+                continue
             family = wilcoxon[metric]
             gap, *interval = difference_entries(test)
             if row.name in multi_seed:
@@ -107,9 +139,7 @@ def _family_lines(analysis: Analysis, rows: Sequence[ModelRow]) -> list[list[Ent
                 resampled = [NO_VALUE] * 4
             lines.append(
                 [
-                    layout.model_entry(row),
-                    Entry(metric.upper()),
-                    number(len(row.cells), "d"),
+                    *start,
                     number(test.common_seeds, "d"),
                     gap,
                     *resampled,
