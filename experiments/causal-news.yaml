@@ -1,7 +1,7 @@
-description: The nine neural models on the English Causal News Corpus.
+description: The ten neural models on the Causal News Corpus, in English.
 dataset: causal-news
 profile: compact
-seeds: 2
+seeds: 3
 models:
   - bert-softmax
   - bert-crf
@@ -12,3 +12,4 @@ models:
   - pair-linking
   - dualcor
   - pair-first
+  - trigger-link

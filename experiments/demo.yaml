@@ -13,3 +13,4 @@ models:
   - dualcor
   - linear
   - pair-first
+  - trigger-link

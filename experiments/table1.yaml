@@ -1,4 +1,4 @@
-description: "Table 1: the seven baselines and DualCor, with a linear floor and PairFirst."
+description: "Table 1: the seven baselines and DualCor, with a linear floor, PairFirst and TriggerLink."
 dataset: ece-ccks
 profile: compact
 seeds: 6  # the fewest at which the Wilcoxon test can reach 0.05
@@ -13,3 +13,4 @@ models:
   - dualcor
   - linear
   - pair-first
+  - trigger-link

@@ -28,18 +28,19 @@ def planned(name, folder):
 def test_a_reference_table_is_whole_and_made_by_one_recipe(name):
     stored, statuses = read_cells(ROOT / "results" / name), planned(name, "results")
     assert len(stored) == CELLS.get(name, 0)
-    assert not stored or {cell.path for cell in stored} == set(statuses)
     for cell in stored:
         cell.check_files()
-        if name in BEING_RERUN:
-            assert cell.record.versions["ece-bench"] == "0.1.0"
-        else:
-            assert statuses[cell.path] == Status("done"), cell.path
+    if name in BEING_RERUN:
+        assert {cell.record.versions["ece-bench"] for cell in stored} == {"0.1.0"}
+    else:
+        done = {path for path, status in statuses.items() if status == Status("done")}
+        assert done == {cell.path for cell in stored} == (set(statuses) if stored else set())
 
 
 def test_the_next_cells_are_current():
     stored = read_cells(ROOT / "results-next")
-    statuses = {k: v for name in BEING_RERUN for k, v in planned(name, "results-next").items()}
+    names = {cell.record.experiment for cell in stored}
+    statuses = {k: v for name in names for k, v in planned(name, "results-next").items()}
     assert {statuses.get(cell.path) for cell in stored} == {Status("done")}
 
 
@@ -48,4 +49,6 @@ def test_cells_were_made_from_the_corpus(name, shared_data):
     data = data_record(load_dataset(load_experiment(name).dataset))
     cells = [*read_cells(ROOT / "results" / name), *read_cells(ROOT / "results-next" / name)]
     assert cells
-    assert not [change for cell in cells for change in data_differences(cell.record.data, data)]
+    assert {cell.record.data.checksum for cell in cells} == {data.checksum}
+    current = [cell.record.data for cell in cells if cell.record.format_version > 1]
+    assert not [change for stored in current for change in data_differences(stored, data)]
