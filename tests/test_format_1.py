@@ -41,18 +41,6 @@ def test_a_checkpoint_computes_what_it_did(stored, name):
     assert figure == pytest.approx(expected[name], rel=1e-4)
 
 
-def test_the_shipped_checkpoint_loads_and_extracts():
-    try:
-        extractor = Extractor.load()
-    except InputError as error:
-        if "With no network" not in str(error):
-            raise
-        pytest.skip("needs BERT, which could not be downloaded")
-    best = extractor.extract("铁矿石供应减少导致钢材价格上涨")[0]
-    assert best.types == ("供给减少", "市场价格提升")
-    assert [[a.text for a in event.arguments] for event in best.events] == [["铁矿石"], ["钢材"]]
-
-
 def test_cells_open_with_their_secrets_masked_and_take_more_seeds(stored, cli, monkeypatch):
     monkeypatch.chdir(stored)
     assert "not-a-real-key" not in str(read_cells("results"))

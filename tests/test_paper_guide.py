@@ -58,7 +58,7 @@ def test_four_commands_lead_to_a_compiled_table(wheel, shared_data, tmp_path):
     shell(run)
     shell(table)
     rows = {line.split(" & ")[0].strip(): line for line in (paper / "table.tex").open()}
-    assert "46.63" in rows["DualCor"]
+    assert "46.63" in rows["DualCor (published)"]
     assert float(re.search(r"\d+\.\d+", rows["Ours"])[0]) > 5
 
     if not shutil.which("pdflatex"):

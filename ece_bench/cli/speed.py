@@ -37,8 +37,16 @@ def command(
         Path | None, Option(metavar="DIR", help=f"Write {SPEED_FILE} to this folder, for `report`.")
     ] = None,
     replace: Annotated[bool, Option("--replace", help=f"Overwrite {SPEED_FILE}.")] = False,
+    predict: Annotated[
+        bool, Option("--predict", help="Time the shipped extractor instead, on dev texts.")
+    ] = False,
 ) -> None:
     """Time each model's training and inference against its encoder alone."""
+    if predict:
+        if models or profile or assignments or out or device not in ("auto", "cpu"):
+            raise InputError("--predict runs on the CPU, and takes only --dataset and --texts.")
+        _time_extraction(dataset, texts)
+        return
     if out and (out / SPEED_FILE).exists() and not replace:
         raise InputError(f"{out / SPEED_FILE} exists. Add --replace, or name another --out.")
     from ece_bench.config.overrides import parse_assignments
@@ -60,3 +68,15 @@ def command(
     if out:
         out.mkdir(parents=True, exist_ok=True)
         (out / SPEED_FILE).write_text(record.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def _time_extraction(dataset: str, count: int) -> None:
+    from ece_bench.data import load_dataset
+    from ece_bench.speed.extraction import time_extraction
+
+    dev = load_dataset(dataset).as_read("dev", first_segment=True)
+    speed = time_extraction([example.text for example in dev[:count]])
+    print(
+        f"Texts per core-second: predict {speed.predict:.1f}, bare float32 encoder "
+        f"{speed.bare_encoder:.1f}. Ratio: {speed.predict / speed.bare_encoder:.2f}."
+    )

@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -47,7 +48,10 @@ class Bench:
     def start(self, *more):
         command = [sys.executable, "-m", "ece_bench", *self.arguments(*more)]
         pipe = subprocess.PIPE
+        # A shell starts background jobs with Ctrl-C ignored, and children would inherit that.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
         self.started.append(subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True))
+        signal.signal(signal.SIGINT, before)
         return self.started[-1]
 
     def cell(self, seed=0, experiment="trial", model="guesser"):
