@@ -11,8 +11,6 @@ from pathlib import Path
 import pytest
 
 from ece_bench.checkpoint import load_checkpoint
-from ece_bench.errors import InputError
-from ece_bench.extraction import Extractor
 from ece_bench.nn import Batch
 from ece_bench.report import paper
 from ece_bench.runner.store import read_cells
