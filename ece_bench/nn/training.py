@@ -1,9 +1,9 @@
 """The training loop that all neural models share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -22,6 +22,8 @@ from ece_bench.nn.weight_average import WeightAverage
 
 # Reading the loss synchronises with the GPU, so it is not done at every step.
 STEPS_BETWEEN_CHECKS = 20
+
+Item = TypeVar("Item", bound=Sized)
 
 
 def seed_torch(*parts: int) -> np.random.Generator:
@@ -66,7 +68,7 @@ class Updater:
         )
 
     def step(
-        self, compute_loss: Callable[[Batch], Tensor], batch: Batch, rate: float = 1.0
+        self, compute_loss: Callable[[Item], Tensor], batch: Item, rate: float = 1.0
     ) -> Tensor:
         """Make one update at `rate` times the learning rate, and return the mean loss per text."""
         for group in self.optimiser.param_groups:
@@ -88,15 +90,43 @@ def train_network(
     context: Context,
     member: int,
 ) -> tuple[list[Epoch], float]:
+    """Train a `Network` with `train_module`."""
+    step = network.encoder.length_step
+
+    def loss(chosen: Sequence[Instance]) -> Tensor:
+        return network.loss(Batch(chosen, context.device, step))
+
+    return train_module(network, instances, loss, lambda: dev_f1(network), context, member, step)
+
+
+def train_module(
+    network: torch.nn.Module,
+    instances: Sequence[Item],
+    batch_loss: Callable[[Sequence[Item]], Tensor],
+    dev_f1: Callable[[], float],
+    context: Context,
+    member: int = 0,
+    length_step: int = 1,
+) -> tuple[list[Epoch], float]:
     """Train, and leave the network with the weights of its best epoch on dev (the later on a tie).
 
     A run resumed from `context.work_dir` gives the same weights as an undisturbed one.
-    Returns the learning curve, and the core-seconds that were spent before resuming.
+
+    Args:
+        network: Any module, on the context's device.
+        instances: The training items. Those of equal `len`, rounded up to `length_step`, are
+            batched together.
+        batch_loss: Returns the loss of some instances, summed over them.
+        dev_f1: Returns the network's score on dev.
+        context: Its profile has the training settings.
+        member: The network's place in an ensemble.
+
+    Returns:
+        The learning curve, and the core-seconds that were spent before resuming.
     """
     settings, members = context.profile.training, context.profile.training.members
     schedule = Schedule(settings, len(instances))
     lengths = [len(instance) for instance in instances]
-    length_step = network.encoder.length_step
     updater = Updater(network, context)
     average = WeightAverage(network, settings.average_epochs * schedule.epoch_steps)
     file = Path(context.work_dir, f"member-{member}.safetensors") if context.work_dir else None
@@ -120,8 +150,8 @@ def train_network(
         network.train()
         for indices in order[steps_done:]:
             state.step += 1
-            batch = Batch([instances[index] for index in indices], context.device, length_step)
-            state.epoch_loss += updater.step(network.loss, batch, schedule.rate(state.step))
+            batch = [instances[index] for index in indices]
+            state.epoch_loss += updater.step(batch_loss, batch, schedule.rate(state.step))
             average.update(state.step)
             if state.step % STEPS_BETWEEN_CHECKS == 0 or state.step % schedule.epoch_steps == 0:
                 if not state.epoch_loss.isfinite():
@@ -134,7 +164,7 @@ def train_network(
             state.save_if_due()
 
         with average.applied():
-            f1 = dev_f1(network)
+            f1 = dev_f1()
             if all(f1 >= earlier.dev_f1 for earlier in state.curve):
                 state.best = weights_of(network)
         loss = state.epoch_loss.item() / schedule.epoch_steps

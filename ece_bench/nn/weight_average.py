@@ -12,7 +12,8 @@ class WeightAverage:
 
     def __init__(self, network: nn.Module, span: float) -> None:
         self.decay = 1 - 1 / span if span > 1 else 0.0
-        self._current = dict(network.named_parameters()) if self.decay else {}
+        weights = network.named_parameters() if self.decay else ()
+        self._current = {name: weight for name, weight in weights if weight.requires_grad}
         self.weights = {name: weight.detach().clone() for name, weight in self._current.items()}
 
     @torch.no_grad()
