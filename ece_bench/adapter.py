@@ -48,9 +48,26 @@ class Epoch(Settings):
     dev_f1: float
 
 
+class AnswerCounts(Settings):
+    """Counts over one call of `predict`. None means unknown, or not applicable.
+
+    A model that writes its answers as text reports the first three in its `answer_counts`
+    attribute. The runner counts the others, for every model.
+    """
+
+    unparsed: int | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    unknown_labels: int | None = None
+    arguments_not_in_text: int | None = None
+
+
 class FitSummary(Settings):
     """Optional facts about training, which a model reports in its `summary` attribute."""
 
+    # For tables: the pretrained model that was used in place of the profile's encoder, and how,
+    # such as "google/flan-t5-small, fine-tuned".
+    base_model: str | None = None
     # `parameters` includes a frozen encoder's; `trained_parameters` does not.
     parameters: int | None = None
     trained_parameters: int | None = None
@@ -62,6 +79,8 @@ class FitSummary(Settings):
     # subtracted, and time spent before an interruption is added.
     cache_core_seconds: float = 0.0
     resumed_core_seconds: float = 0.0
+    # By split. The runner fills it in.
+    answers: dict[str, AnswerCounts] = {}  # noqa: RUF012
 
 
 @runtime_checkable
@@ -109,6 +128,26 @@ class HasScheme(Protocol):
         """
 
 
+@runtime_checkable
+class MakesRequests(Protocol):
+    """Optional method of a model behind a server, so that a run can say what it will cost."""
+
+    def count_requests(self, train: Sequence[Example], texts: Sequence[Text]) -> int:
+        """Return how many requests `fit` on `train` and `predict` on `texts` would make.
+
+        Called on a new adapter. It must make no request itself.
+        """
+
+
+@runtime_checkable
+class HasMemoryBudget(Protocol):
+    """Optional method of a model whose memory does not follow from the profile's encoder."""
+
+    @staticmethod
+    def memory_gb(config: Any) -> float:
+        """Return the most memory that a cell with these settings needs."""
+
+
 class BaseAdapter:
     """A base class that stores the config and context. Subclasses add `fit` and `predict`.
 
@@ -118,12 +157,19 @@ class BaseAdapter:
             by themselves, so it is needed only for other changes, such as to a data file.
         weights_version: Raise it when `load` cannot read older files. Older checkpoints are then
             refused.
+        trains: Set it to False if `fit` learns nothing, as with rules or a prompted model.
+        uses_dev: If False, dev is predicted only for `--dev-only` and grids. Unless it is set, it
+            is the same as `trains`.
         summary: Optional facts about training, for `fit` to replace.
+        answer_counts: A model that writes its answers as text sets it in each `predict`.
     """
 
     Config: ClassVar[type[Settings]] = Settings
     version: ClassVar[str] = "1"
     weights_version: ClassVar[str] = "1"
+    trains: ClassVar[bool] = True
+    uses_dev: ClassVar[bool]
+    answer_counts: AnswerCounts | None = None
 
     def __init__(self, config: Any, context: Context) -> None:
         self.config = config

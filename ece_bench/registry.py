@@ -78,6 +78,16 @@ class ModelEntry:
         """The version of the files that the adapter's `save` writes."""
         return str(getattr(self.cls, "weights_version", "1"))
 
+    @property
+    def trains(self) -> bool:
+        """Whether the adapter's `fit` learns from its examples."""
+        return bool(getattr(self.cls, "trains", True))
+
+    @property
+    def uses_dev(self) -> bool:
+        """Whether every run should predict dev."""
+        return bool(getattr(self.cls, "uses_dev", self.trains))
+
     def build(self, values: dict[str, Any], context: Context) -> Adapter:
         """Return a new, untrained adapter."""
         config = self.configure(values)

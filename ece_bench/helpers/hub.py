@@ -13,8 +13,10 @@ DEFAULT_ENCODERS: dict[Language, str] = {
     "zh": "google-bert/bert-base-chinese",
     "en": "google-bert/bert-base-cased",
 }
-# The default encoders are pinned, so that a new upload cannot move a result.
+DEFAULT_ENCODER_DECODER = "google/flan-t5-small"
+# The default models are pinned, so that a new upload cannot move a result.
 REVISIONS = {
+    DEFAULT_ENCODER_DECODER: "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
     DEFAULT_ENCODERS["zh"]: "8f23c25b06e129b6c986331a13d8d025a92cf0ea",
     DEFAULT_ENCODERS["en"]: "cd5ef92a9fb2f889e972770a36d4ed042daf221e",
 }
@@ -46,18 +48,29 @@ def load_local_first(load: Callable[..., Loaded], name: str, **options: Any) -> 
 
 def encoder_size(name: str) -> EncoderSize:
     """Read from the encoder's config.json, without importing torch."""
-    from huggingface_hub import hf_hub_download
-
-    default = EncoderSize()
-    try:
-        file = Path(name, "config.json")
-        if not Path(name).is_dir():
-            file = Path(load_local_first(hf_hub_download, name, filename=file.name))
-        config = json.loads(file.read_bytes())
-    except (OSError, ValueError):
-        return default  # The worker that loads the encoder reports the cause.
+    config, default = _read_config(name), EncoderSize()
     return EncoderSize(
         config.get("num_hidden_layers", config.get("n_layers", default.layers)),
         config.get("hidden_size", config.get("dim", default.width)),
         config.get("vocab_size", default.vocabulary),
     )
+
+
+def encoder_decoder_parameters(name: str) -> int:
+    """Estimate an encoder-decoder's parameters from its config.json, without importing torch."""
+    config = _read_config(name)
+    layers = config.get("num_layers", config.get("encoder_layers", EncoderSize().layers))
+    size = EncoderSize(layers, config.get("d_model", 768), config.get("vocab_size", 30_000))
+    return 2 * size.parameters
+
+
+def _read_config(name: str) -> dict[str, Any]:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        file = Path(name, "config.json")
+        if not Path(name).is_dir():
+            file = Path(load_local_first(hf_hub_download, name, filename=file.name))
+        return json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        return {}  # The worker that loads the model reports the cause.

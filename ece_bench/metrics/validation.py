@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
+from ece_bench.data.language import first_occurrence
 from ece_bench.errors import TrainingError
 from ece_bench.schema import Argument, CausalPair, Event, Labels, Text, in_stored_order
 
 Predict = Callable[[Sequence[Text]], Any]
+# Stands for an empty type, role or argument in stored predictions.
+EMPTY = "<empty>"
 
 
 class PredictionError(TrainingError):
@@ -35,7 +38,9 @@ def well_formed_predictions(predict: Predict, texts: Sequence[Text]) -> list[lis
     for text, pairs in zip(texts, returned, strict=True):
         if not _is_pair_list(pairs):
             raise _error(
-                "something other than a list of CausalPair, made of Event and Argument,", text
+                "something other than a list of CausalPair, made of Event and Argument with "
+                "strings for types, roles and texts,",
+                text,
             )
         for score in (pair.score for pair in pairs if pair.score is not None):
             if not (isinstance(score, Real) and math.isfinite(score)):
@@ -43,23 +48,34 @@ def well_formed_predictions(predict: Predict, texts: Sequence[Text]) -> list[lis
     return [list(pairs) for pairs in returned]
 
 
-def scorable_predictions(
-    predict: Predict, texts: Sequence[Text], labels: Labels
-) -> list[list[CausalPair]]:
-    """Call `predict`, and return its well-formed predictions in stored order.
+def scorable_predictions(predict: Predict, texts: Sequence[Text]) -> list[list[CausalPair]]:
+    """Call `predict`, and return its well-formed predictions as they are scored and stored.
 
-    Raises unless every label is in `labels` and all offsets that are given are right.
+    Nothing is dropped: an unknown label, an empty argument or a string that is not in the text
+    stays, and is a wrong prediction. Each argument gets the offsets where it occurs, if it does.
     """
     predictions = well_formed_predictions(predict, texts)
-    for text, pairs in zip(texts, predictions, strict=True):
-        if label := next(unknown_labels(pairs, labels), None):
-            raise _error(f"the unknown {label}", text)
-        if not all(argument.text for argument in arguments_of(pairs)):
-            raise _error("an empty argument", text)
-        placed = (a for a in arguments_of(pairs) if (a.start, a.end) != (None, None))
-        if problem := offset_problem(placed, text.text):
-            raise _error(f"wrong offsets ({problem})", text)
-    return [in_stored_order(pairs) for pairs in predictions]
+    return [
+        in_stored_order(with_offsets(map(_storable, pairs), text.text))
+        for text, pairs in zip(texts, predictions, strict=True)
+    ]
+
+
+def with_offsets(pairs: Iterable[CausalPair], text: str) -> list[CausalPair]:
+    """Return `pairs` with right offsets kept, and the others found in `text` or else removed."""
+
+    def placed(a: Argument) -> Argument:
+        if not offset_problem([a], text):
+            return a
+        if not a.text or a.text not in text:
+            return Argument(a.role, a.text)
+        start = max(first_occurrence(a.text, text), text.find(a.text))  # Whole words if possible.
+        return Argument(a.role, a.text, start, start + len(a.text))
+
+    def event(e: Event) -> Event:
+        return Event(e.type, tuple(map(placed, e.arguments)))
+
+    return [CausalPair(event(pair.cause), event(pair.effect), pair.score) for pair in pairs]
 
 
 def arguments_of(pairs: Iterable[CausalPair]) -> Iterator[Argument]:
@@ -87,13 +103,31 @@ def offset_problem(arguments: Iterable[Argument], text: str) -> str | None:
     return None
 
 
+def _storable(pair: CausalPair) -> CausalPair:
+    """Rewrite what a prediction file cannot hold, so that `score` reads it and counts the same."""
+
+    def string(value: str) -> str:
+        return value.encode(errors="backslashreplace").decode() if value.strip() else EMPTY
+
+    def event(e: Event) -> Event:
+        arguments = (
+            Argument(string(a.role).strip(), string(a.text), a.start, a.end) for a in e.arguments
+        )
+        return Event(string(e.type).strip(), tuple(arguments))
+
+    return CausalPair(event(pair.cause), event(pair.effect), pair.score)
+
+
 def _error(problem: str, text: Text) -> PredictionError:
     return PredictionError(f"predict returned {problem} for the text with id {text.id!r}.")
 
 
 def _is_pair_list(value: Any) -> bool:
     return _is_list_of(value, CausalPair) and all(
-        isinstance(event, Event) and _is_list_of(event.arguments, Argument)
+        isinstance(event, Event)
+        and isinstance(event.type, str)
+        and _is_list_of(event.arguments, Argument)
+        and all(isinstance(a.role, str) and isinstance(a.text, str) for a in event.arguments)
         for pair in value
         for event in pair.events
     )

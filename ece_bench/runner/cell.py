@@ -6,17 +6,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
+from ece_bench.adapter import Context
 from ece_bench.checkpoint import CHECKPOINT_FOLDER, check_sizes
 from ece_bench.config.profile import Profile
 from ece_bench.data import Dataset
 from ece_bench.data.variants import DataVariant
 from ece_bench.errors import InputError
+from ece_bench.helpers.environment import cache_dir
 from ece_bench.helpers.redaction import secrets_in
 from ece_bench.registry import load_model
 from ece_bench.results.identity import differences
 from ece_bench.results.reading import DamagedCell, read_cell
 from ece_bench.results.record import CellConfig, DataRecord, GridPoint, RunRecord
 from ece_bench.runner.store import hidden_sibling
+from ece_bench.schema import Example
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,13 @@ class Cell:
         return f"{self.model}{self.variant.suffix} seed {self.config.seed}"
 
     @property
+    def splits(self) -> tuple[str, ...]:
+        """The splits to predict. A grid's rows are ranked on dev, so they always need it."""
+        if self.dev_only:
+            return ("dev",)
+        return ("dev", "test") if self.grid or load_model(self.adapter).uses_dev else ("test",)
+
+    @property
     def work_dir(self) -> Path:
         """Named after the cell's identity, so that no other training is ever resumed."""
         data = self.data.model_dump_json(exclude={"variant"}) if self.data else ""
@@ -67,6 +77,22 @@ class Cell:
         """Return the cell of the same row with another seed."""
         config = self.config.model_copy(update={"seed": seed})
         return replace(self, path=self.path.with_name(f"seed-{seed}"), config=config)
+
+    def context(self, dataset: Dataset, **fields: Any) -> Context:
+        """Return the model's context on `dataset`, with any other `fields` of `Context`."""
+        return Context(
+            dataset.labels,
+            dataset.language,
+            self.profile,
+            self.config.seed,
+            cache_dir=cache_dir(),
+            main_metric=dataset.main_metric,
+            **fields,
+        )
+
+    def examples(self, dataset: Dataset, split: str) -> list[Example]:
+        """Return a split of `dataset` as the model reads it."""
+        return dataset.as_read(split, first_segment=self.profile.first_segment)
 
     def secrets(self) -> list[str]:
         """List the values of the model's secret settings."""
@@ -106,6 +132,6 @@ def cell_status(cell: Cell) -> Status:
             check_sizes(cell.path / CHECKPOINT_FOLDER)
     except InputError as error:
         return Status("pending", str(error))
-    if "test" not in stored.record.scores and not cell.dev_only:
-        return Status("pending", "scored on dev only")
+    if not stored.record.scores.keys() >= set(cell.splits):
+        return Status("pending", f"scored on {' and '.join(stored.record.scores)} only")
     return Status("done")

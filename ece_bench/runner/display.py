@@ -1,6 +1,7 @@
 """What a run shows on stderr: a live bar for each worker, or plain lines without a terminal."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,9 +13,15 @@ from ece_bench.helpers.console import log, progress_bars
 from ece_bench.helpers.escaping import printable
 from ece_bench.metrics import METRIC_LABELS
 from ece_bench.results.reading import read_cell
+from ece_bench.results.record import RunRecord
 from ece_bench.runner.cell import Cell
 
 LOG_SECONDS = 30
+_FAULTS = {
+    "unparsed": "unparsed answers",
+    "unknown_labels": "unknown labels",
+    "arguments_not_in_text": "arguments not in the text",
+}
 
 
 class Outcome(NamedTuple):
@@ -95,14 +102,25 @@ class Display:
         elif outcome.state == "found":
             message = "made by another runner"
         else:
-            record = read_cell(cell.path).record
-            assert record.timings
-            metric = record.data.main_metric
-            score = f"{METRIC_LABELS[metric]} F1 {record.scores['dev']['strict'][metric]['f1']:.2f}"
-            message = f"done in {_duration(record.timings.wall_seconds)}, dev {score}"
+            message = _describe(read_cell(cell.path).record, cell.splits)
         self.finished += 1
         self._bars.advance(self._overall)
         log(f"[{self.finished}/{self.cells}] {cell.label}: {message}")
+
+
+def _describe(record: RunRecord, splits: Sequence[str]) -> str:
+    """Give a finished cell's time, its dev score, and the faults in its answers on `splits`."""
+    assert record.timings
+    parts = [f"done in {_duration(record.timings.wall_seconds)}"]
+    if "dev" in splits:
+        metric = record.data.main_metric
+        f1 = record.scores["dev"]["strict"][metric]["f1"]
+        parts.append(f"dev {METRIC_LABELS[metric]} F1 {f1:.2f}")
+    answers = [counts for split, counts in record.training.answers.items() if split in splits]
+    for key, label in _FAULTS.items():
+        if total := sum(getattr(counts, key) or 0 for counts in answers):
+            parts.append(f"{label}: {total:,}")
+    return ", ".join(parts)
 
 
 def _record_failure(cell: Cell, outcome: Outcome) -> str:

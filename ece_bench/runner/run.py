@@ -1,13 +1,16 @@
 """Running an experiment: train the cells that are missing, here or on Slurm."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ece_bench.adapter import MakesRequests
 from ece_bench.errors import InputError
 from ece_bench.helpers.console import log
 from ece_bench.helpers.hardware import check_device
+from ece_bench.registry import load_model
 from ece_bench.results.reading import StoredCell, read_cell
 from ece_bench.runner.cell import cell_status
 from ece_bench.runner.display import Display
@@ -67,13 +70,30 @@ def run_experiment(
 
 
 def announce(plan: Plan) -> None:
-    """Log the dataset, profile and folder of a run."""
+    """Log the dataset, profile and folder of a run, and the requests that it will make."""
     name, data = plan.experiment.name, plan.dataset
     dataset = f"{data.name} (synthetic)" if data.synthetic else data.name
     log(f"{name}: dataset {dataset}, profile {plan.cells[0].profile.name}, into {plan.folder}")
     if plan.folder.name != folder_name(name):
         plain = plan.folder.with_name(folder_name(name))
         log(f"{plain} is for another dataset's cells, so these go to {plan.folder}.")
+    for row, requests in _requests_by_row(plan).items():
+        log(f"{row} will make {requests:,} request{'s' * (requests != 1)}.")
+
+
+def _requests_by_row(plan: Plan) -> Counter[str]:
+    """The requests of the unfinished cells, for each model that is behind a server."""
+    requests = Counter[str]()
+    entries = {spec: load_model(spec) for spec in {cell.adapter for cell in plan.cells}}
+    for cell in plan.cells:
+        entry = entries[cell.adapter]
+        if issubclass(entry.cls, MakesRequests) and cell_status(cell).state != "done":
+            data = cell.variant.apply(plan.dataset)
+            texts = [e.unlabelled() for split in cell.splits for e in cell.examples(data, split)]
+            adapter: Any = entry.build(cell.settings, cell.context(data))
+            count = adapter.count_requests(cell.examples(data, "train"), texts)
+            requests[cell.model + cell.variant.suffix] += count
+    return requests
 
 
 def _result(plan: Plan, failures: dict[str, str]) -> RunResult:

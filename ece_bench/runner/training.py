@@ -1,21 +1,30 @@
 """Training, predicting, scoring and publishing one cell, in this process."""
 
+import gzip
 import shutil
 import time
+from dataclasses import replace
 
-from ece_bench.adapter import Adapter, Context, FitSummary, Persistent, seed_global_generators
+from ece_bench.adapter import (
+    Adapter,
+    AnswerCounts,
+    Context,
+    FitSummary,
+    Persistent,
+    seed_global_generators,
+)
 from ece_bench.checkpoint import CHECKPOINT_FOLDER, restore_checkpoint, save_checkpoint
 from ece_bench.data import Dataset, load_dataset
 from ece_bench.errors import TrainingError
 from ece_bench.helpers import hardware
 from ece_bench.helpers.atomic import replacing
 from ece_bench.helpers.console import log
-from ece_bench.helpers.environment import cache_dir
 from ece_bench.helpers.progress import Progress
-from ece_bench.metrics.validation import scorable_predictions
+from ece_bench.metrics.validation import arguments_of, scorable_predictions, unknown_labels
 from ece_bench.registry import ModelEntry, load_model
 from ece_bench.results.identity import cell_config, data_record
 from ece_bench.results.provenance import versions
+from ece_bench.results.reading import StoredCell, read_cell
 from ece_bench.results.record import (
     COUNTS,
     COUNTS_FILE,
@@ -24,10 +33,11 @@ from ece_bench.results.record import (
     RunRecord,
     Timings,
 )
-from ece_bench.results.scoring import prediction_lines, score_split
-from ece_bench.runner.cell import Cell
+from ece_bench.results.scoring import Predictions, prediction_lines, score_split
+from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.import_log import ImportLog
 from ece_bench.runner.store import publishing, write_gzip
+from ece_bench.schema import Labels
 
 # Our files in a cell's work folder, hidden from those that the model keeps there.
 IMPORTS_FILE, SUMMARY_FILE = ".imports.jsonl", ".summary.json"
@@ -55,31 +65,27 @@ def train_cell(
     work_dir.mkdir(exist_ok=True)
     imports.start(work_dir / IMPORTS_FILE, entry)
 
-    context = Context(
-        dataset.labels,
-        dataset.language,
-        cell.profile,
-        seed,
-        device,
-        work_dir,
-        cache_dir(),
-        progress,
-        dataset.main_metric,
-    )
+    context = cell.context(dataset, device=device, work_dir=work_dir, progress=progress)
     seed_global_generators(seed)
     restored = _restored(cell, entry, context)
     adapter, fit = restored or _fitted(cell, entry, context, dataset)
 
-    before, predicted = _core_seconds(adapter), {}
-    for split in ("dev",) if cell.dev_only else ("dev", "test"):
+    before, predicted, answers = _core_seconds(adapter), {}, {}
+    for split in cell.splits:
         progress(f"predicting {split}", 0, 0)
-        examples = dataset.as_read(split, first_segment=cell.profile.first_segment)
-        texts = [example.unlabelled() for example in examples]
-        predicted[split] = scorable_predictions(adapter.predict, texts, dataset.labels)
+        texts = [example.unlabelled() for example in cell.examples(dataset, split)]
+        predicted[split] = scorable_predictions(adapter.predict, texts)
+        answers[split] = _answer_counts(adapter, predicted[split], dataset.labels)
     predict_seconds = _core_seconds(adapter) - before
-    summary = fit if restored else _summary(adapter)
 
     results = {split: score_split(dataset, split, pairs) for split, pairs in predicted.items()}
+    lines = prediction_lines(dataset, predicted["test"]) if "test" in predicted else None
+    if stored := _stored_with_other_split(cell, entry):
+        counts = stored.counts()
+        results = {s: (scores, counts[s]) for s, scores in stored.record.scores.items()} | results
+        answers = stored.record.training.answers | answers
+        lines = lines or gzip.decompress((stored.path / PREDICTIONS_FILE).read_bytes())
+    summary = (fit if restored else _summary(adapter)).model_copy(update={"answers": answers})
     record = RunRecord(
         experiment=cell.experiment,
         profile=cell.profile.name,
@@ -104,8 +110,8 @@ def train_cell(
     with publishing(cell.path) as folder:
         counts = {split: counts for split, (_, counts) in results.items()}
         write_gzip(folder / COUNTS_FILE, COUNTS.dump_json(counts))
-        if "test" in predicted:
-            write_gzip(folder / PREDICTIONS_FILE, prediction_lines(dataset, predicted["test"]))
+        if lines is not None:
+            write_gzip(folder / PREDICTIONS_FILE, lines)
         (folder / RUN_FILE).write_text(record.model_dump_json(indent=1) + "\n", encoding="utf-8")
         if has_checkpoint := cell.trained_model.is_dir():
             shutil.copytree(cell.trained_model, folder / CHECKPOINT_FOLDER)
@@ -121,8 +127,7 @@ def _fitted(
 
     The summary is as a later attempt would see it: `resumed_core_seconds` covers all of `fit`.
     """
-    first_segment = cell.profile.first_segment
-    train, dev = (dataset.as_read(split, first_segment=first_segment) for split in ("train", "dev"))
+    train, dev = (cell.examples(dataset, split) for split in ("train", "dev"))
     context.progress("training", 0, 0)
     before = hardware.core_seconds()
     adapter = entry.build(cell.settings, context)
@@ -154,6 +159,26 @@ def _restored(cell: Cell, entry: ModelEntry, context: Context) -> tuple[Adapter,
         return None
     log("Using the model that the last attempt trained.")
     return adapter, summary
+
+
+def _stored_with_other_split(cell: Cell, entry: ModelEntry) -> StoredCell | None:
+    """For a model that is scored on one split at a time: the current cell, if it has the other."""
+    other = replace(cell, dev_only=not cell.dev_only)
+    if entry.uses_dev or cell.grid or cell_status(other).state != "done":
+        return None
+    return read_cell(cell.path)
+
+
+def _answer_counts(adapter: Adapter, predictions: Predictions, labels: Labels) -> AnswerCounts:
+    """What the model reports of its last `predict`, and what its scorable predictions show."""
+    reported = getattr(adapter, "answer_counts", None)
+    pairs = [pair for pairs in predictions for pair in pairs]
+    seen = {
+        "unknown_labels": len(list(unknown_labels(pairs, labels))),
+        "arguments_not_in_text": sum(argument.start is None for argument in arguments_of(pairs)),
+    }
+    counts = reported if isinstance(reported, AnswerCounts) else AnswerCounts()
+    return counts.model_copy(update=seen)
 
 
 def _summary(adapter: Adapter) -> FitSummary:

@@ -13,7 +13,7 @@ from ece_bench.config.profile import Profile
 from ece_bench.helpers.progress import Progress, no_progress
 from ece_bench.metrics import count_texts, summarise
 from ece_bench.metrics.validation import arguments_of, offset_problem, unknown_labels
-from ece_bench.schema import Language, Text
+from ece_bench.schema import Argument, CausalPair, Language, Text
 from ece_bench.testing.examples import edge_case_texts
 from ece_bench.testing.harness import ContractError, Harness, predict, reporting_errors
 
@@ -35,7 +35,8 @@ class NotApplicable(Exception):
 
 def runs(harness: Harness) -> str:
     """Check that `fit` runs, and that `predict` returns well-formed results."""
-    return f"It trains, and predicts a list of pairs for each of {len(harness.predictions)} texts."
+    start = "It trains, and" if harness.entry.trains else "It"
+    return f"{start} predicts a list of pairs for each of {len(harness.predictions)} texts."
 
 
 def learns(harness: Harness) -> str:
@@ -43,19 +44,24 @@ def learns(harness: Harness) -> str:
     gold = [example.pairs for example in harness.examples]
     f1 = summarise(count_texts(gold, harness.predictions[: len(gold)]))["ece"]["f1"]
     score = f"ECE F1 is {f1:.0f} on the {len(gold)} examples that it was trained on"
+    if not harness.entry.trains:
+        raise NotApplicable(f"It does not train. Its ECE F1 on {len(gold)} examples is {f1:.0f}.")
     if f1 < MIN_F1:
         raise ContractError(
-            f"It cannot learn a few examples: {score}, and should reach {MIN_F1:.0f}."
+            f"It cannot learn a few examples: {score}, and should reach {MIN_F1:.0f}. "
+            "A model that is not meant to learn sets `trains = False`."
         )
     return f"{score}."
 
 
 def offsets(harness: Harness) -> str:
-    """Check that each argument equals the slice of the text at its offsets."""
+    """Check that each argument with offsets equals the slice of the text at them."""
     for text, pairs in zip(harness.texts, harness.predictions, strict=True):
-        if problem := offset_problem(arguments_of(pairs), text.text):
+        if problem := offset_problem(_with_offsets(pairs), text.text):
             raise ContractError(f"Its offsets do not match the text {text.text!r}: {problem}.")
-    return "Each argument is the slice of the text that its offsets give."
+    if not any(map(_with_offsets, harness.predictions)):
+        raise NotApplicable("It gives no offsets. A run fills them in where the string occurs.")
+    return "Each argument with offsets is the slice of the text that they give."
 
 
 def labels(harness: Harness) -> str:
@@ -63,6 +69,8 @@ def labels(harness: Harness) -> str:
     pairs = (pair for pairs in harness.predictions for pair in pairs)
     if unknown := set(unknown_labels(pairs, harness.context.labels)):
         listed = ", ".join(sorted(unknown))
+        if not harness.entry.trains or getattr(harness.adapter, "answer_counts", None):
+            raise NotApplicable(f"Its unknown labels will be wrong predictions: {listed:.300}.")
         raise ContractError(f"It emits unknown labels: {listed}. Use those in context.labels.")
     return "It emits only the dataset's types and roles."
 
@@ -80,6 +88,8 @@ def batches(harness: Harness) -> str:
 
 def seed(harness: Harness) -> str:
     """Check that training again with the same seed gives the same predictions."""
+    if not harness.entry.trains:
+        raise NotApplicable("It does not train.")
     again = predict(harness.train(), harness.texts)
     harness.expect_same(
         again, "One seed gives two results. Trained again with the same context.seed"
@@ -108,7 +118,7 @@ def edge_cases(harness: Harness) -> str:
     predict(harness.adapter, [], "predict on no texts")
     for kind, text in edge_case_texts(harness.context.language).items():
         (pairs,) = predict(harness.adapter, [Text("edge-case", text)], f"predict on {kind}")
-        if problem := offset_problem(arguments_of(pairs), text):
+        if problem := offset_problem(_with_offsets(pairs), text):
             raise ContractError(f"Its offsets do not match {kind}: {problem}.")
     return "It takes empty, blank, one-character and very long texts."
 
@@ -159,6 +169,10 @@ def assert_contract(
     results = check_adapter(spec, settings, **options)
     if failures := [f"{r.name}: {r.message}" for r in results if r.status == "failed"]:
         raise AssertionError("\n".join(failures))
+
+
+def _with_offsets(pairs: list[CausalPair]) -> list[Argument]:
+    return [a for a in arguments_of(pairs) if (a.start, a.end) != (None, None)]
 
 
 def _result(check: Callable[[Harness], str], harness: Harness) -> CheckResult:

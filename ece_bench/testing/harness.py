@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ece_bench.adapter import Adapter, Context, seed_global_generators
+from ece_bench.adapter import Adapter, Context, MakesRequests, seed_global_generators
 from ece_bench.config.profile import Profile
 from ece_bench.helpers.progress import Progress
 from ece_bench.metrics.validation import PredictionError, well_formed_predictions
@@ -49,6 +49,9 @@ class Harness:
         self.texts += [Text(f"unseen-{n}", text) for n, text in enumerate(unseen_texts(language))]
         labels = Labels.seen_in(self.examples)
         self.context = Context(labels, language, profile.for_language(language), progress=progress)
+        if issubclass(self.entry.cls, MakesRequests):
+            # As in a run, a text is paid for once, and a server cannot give it two answers.
+            self.context = replace(self.context, cache_dir=folder / "cache")
 
     def train(self) -> Adapter:
         """Build and fit a new adapter."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from ece_bench.adapter import BaseAdapter
+from ece_bench.adapter import AnswerCounts, BaseAdapter
 from ece_bench.schema import Argument, CausalPair, Event
 from ece_bench.testing import assert_contract, check_adapter
 from ece_bench.testing.examples import contract_examples
@@ -131,3 +131,32 @@ def test_float_noise_passes():
         draws = itertools.cycle([0.5, 0.50001])
 
     assert {result.status for result in check_adapter(Noisy)} == {"passed"}
+
+
+def statuses(adapter):
+    return {r.name: r.status for r in check_adapter(adapter) if r.status != "passed"}
+
+
+def test_a_model_may_give_no_offsets():
+    class Unplaced(Correct):
+        def pairs(self, text):
+            return [pair.within(0, 0) for pair in super().pairs(text)]
+
+    assert statuses(Unplaced) == {"offsets": "skipped"}
+
+
+def test_a_model_that_does_not_train_need_not_learn():
+    class Prompted(Correct):
+        trains = False
+
+        def pairs(self, text):
+            return [CausalPair(Event("invented"), Event("供给减少", (Argument("product", "铅"),)))]
+
+    assert statuses(Prompted) == dict.fromkeys(["learns", "offsets", "labels", "seed"], "skipped")
+
+
+def test_a_trained_model_that_writes_its_answers_may_invent_a_label():
+    class Writes(InventsAType):
+        answer_counts = AnswerCounts(unparsed=0)
+
+    assert statuses(Writes) == {"labels": "skipped"}

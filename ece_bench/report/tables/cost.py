@@ -29,13 +29,17 @@ def cost_table(group: Group) -> Table:
             number(fmean(t.predict_core_seconds for t in timings) / 60),
             number(fmean(wall) / 60 if wall else None),
             number(max(t.peak_memory_mb for t in timings), ".0f"),
+            *(_thousands_of_tokens(row, kind, group.split) for kind in token_kinds),
         ]
 
+    has_tokens = any(_tokens(row, "prompt", group.split) for row in group.finished_rows)
+    token_kinds = ["prompt", "completion"] if has_tokens else []
     columns = [
         *column_groups(["Parameters (M)"], ["all", "trained"]),
         *column_groups(["Core-minutes"], ["training", "predicting"]),
         Column("Wall minutes"),
         PEAK_MEMORY,
+        *column_groups(["Tokens (k)"], token_kinds),
     ]
     notes = [
         "Times are means over seeds, and memory is the maximum. Core-minutes are processor time, "
@@ -43,7 +47,24 @@ def cost_table(group: Group) -> Table:
         "cells that were resumed.",
         hardware_note(record.hardware for row in group.finished_rows for record in row.records),
     ]
+    if has_tokens:
+        notes.append(
+            f"Tokens are the server's count for the {group.split} set, cached answers included, as "
+            "a mean over seeds. The server's own time and memory are not measured."
+        )
     return layout.model_table(group, "cost", "Cost of a cell", "none", columns, entries, notes)
+
+
+def _tokens(row: ModelRow, kind: str, split: str) -> list[int]:
+    """The "prompt" or "completion" tokens of each of the row's cells that recorded them."""
+    answers = (record.training.answers.get(split) for record in row.records)
+    counts = (getattr(each, f"{kind}_tokens") for each in answers if each)
+    return [count for count in counts if count is not None]
+
+
+def _thousands_of_tokens(row: ModelRow, kind: str, split: str) -> Entry:
+    counts = _tokens(row, kind, split)
+    return number(fmean(counts) / 1000 if counts else None, ".1f")
 
 
 def millions(parameters: int | None) -> Entry:

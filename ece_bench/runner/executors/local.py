@@ -8,21 +8,21 @@ from ece_bench.helpers import hardware
 from ece_bench.helpers.console import log
 from ece_bench.runner.cell import Cell
 from ece_bench.runner.display import Display
-from ece_bench.runner.executors.slots import Resources, Slot, assign_slots, worker_gb
+from ece_bench.runner.executors.slots import Resources, Slot, assign_slots, budgets_gb
 from ece_bench.runner.executors.worker import Worker
 
 POLL_SECONDS = 1.0
 
 
 def run_locally(cells: Sequence[Cell], resources: Resources, display: Display) -> None:
-    """Run `cells`, one encoder at a time, since each has its own memory budget."""
-    gpus, by_encoder = hardware.find_gpus(resources.device), defaultdict(list)
-    for cell in cells:
-        by_encoder[cell.profile.encoder].append(cell)
-    for encoder, group in by_encoder.items():
+    """Run `cells`, in groups that share an encoder and a memory budget."""
+    gpus, groups = hardware.find_gpus(resources.device), defaultdict(list)
+    for cell, budget in zip(cells, budgets_gb(cells), strict=True):
+        groups[cell.profile.encoder, budget].append(cell)
+    for (encoder, budget), group in groups.items():
         slots = assign_slots(
             encoder.kind,
-            worker_gb(encoder),
+            budget,
             cores=hardware.usable_cores(),
             memory=hardware.memory_gb(),
             gpus=gpus,

@@ -1,10 +1,14 @@
 """How many workers a machine takes, and which device and threads each one gets."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
+from ece_bench.adapter import HasMemoryBudget
 from ece_bench.config.profile import EncoderSettings
 from ece_bench.helpers.hub import EncoderSize, encoder_size
+from ece_bench.registry import load_model
+from ece_bench.runner.cell import Cell
 
 MAX_WORKERS_PER_GPU = 4
 
@@ -22,6 +26,19 @@ class Slot(NamedTuple):
 
     device: str
     threads: int
+
+
+def budgets_gb(cells: Sequence[Cell]) -> list[float]:
+    """Return the memory that each cell may need: by its model's word, or else by its encoder."""
+    rows = {cell.path.parent: cell for cell in cells}
+    by_encoder, by_row = cache(worker_gb), {}
+    for row, cell in rows.items():
+        entry = load_model(cell.adapter)
+        if issubclass(entry.cls, HasMemoryBudget):
+            by_row[row] = entry.cls.memory_gb(entry.configure(cell.settings))
+        else:
+            by_row[row] = by_encoder(cell.profile.encoder)
+    return [by_row[cell.path.parent] for cell in cells]
 
 
 def worker_gb(encoder: EncoderSettings) -> float:

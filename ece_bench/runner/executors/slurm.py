@@ -18,7 +18,7 @@ from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.display import Display, Outcome
 from ece_bench.runner.executors.local import run_in_slots
 from ece_bench.runner.executors.sbatch import sbatch_options
-from ece_bench.runner.executors.slots import Resources, Slot, worker_gb
+from ece_bench.runner.executors.slots import Resources, Slot, budgets_gb
 
 try:
     import submitit
@@ -57,7 +57,7 @@ def run_on_slurm(
         raise InputError("--slurm: there is no sbatch on this machine.")
     if ":" in device:
         raise InputError("--slurm chooses the card itself: pass --device cuda.")
-    budget = max(map(worker_gb, {cell.profile.encoder for cell in cells}))
+    budget = max(budgets_gb(cells))
     sbatch = sbatch_options(options, memory_gb=budget + 1, threads=threads, gpu=device == "cuda")
     executor = submitit.SlurmExecutor(logs, max_num_timeout=MAX_REQUEUES)
     executor.update_parameters(
