@@ -7,12 +7,14 @@
 import json
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 
 import pytest
 
 from ece_bench.registry import load_model, model_names
 from ece_bench.results.sources import DIGESTS_FILE, module_digests
+from tests.generative import GENERATIVE, offline_settings
 from tests.neural import build, sample, save_small_bert
 
 FIGURES_FILE = Path(__file__).with_name("fixtures") / "drift.json"
@@ -25,6 +27,8 @@ def stored():
 
 def measure(model, small_bert):
     """On each kind of encoder: the loss of two short epochs, and totals of what is predicted."""
+    if model in GENERATIVE:
+        return {"tiny": measure_generative(model)}
     figures = {}
     for profile in ("tiny", "compact", "paper"):
         # `tiny` trains until there is something to decode.
@@ -41,9 +45,25 @@ def measure(model, small_bert):
     return figures
 
 
+def measure_generative(model):
+    """These ignore the profile's encoder. For `llm`, the requests decide what a server answers."""
+    train, texts = sample().train[:24], sample().dev[:12]
+    with offline_settings(model, [*train, *texts]) as settings:
+        adapter = build(model, settings, changes=BRIEF)
+        adapter.fit(train, [])
+        if model == "seq2seq":
+            return {"losses": [round(epoch.loss, 4) for epoch in adapter.summary.curve]}
+        requests = json.dumps(adapter.requests(texts), sort_keys=True)
+        pairs = [pair for pairs in adapter.predict(texts) for pair in pairs]
+    return {
+        "requests": zlib.crc32(requests.encode()),
+        "arguments": sum(len(pair.argument_strings) for pair in pairs),
+    }
+
+
 def drifted(figures, expected):
     """The figures that differ by more than the rounding of another processor explains."""
-    tolerance = {"losses": 1e-3, "confidence": 0.01, "arguments": 0.03}
+    tolerance = {"losses": 1e-3, "confidence": 0.01, "arguments": 0.03, "requests": 0}
     return [
         f"{key} on {profile}: {value}, not {expected[profile][key]}"
         for profile, values in figures.items()

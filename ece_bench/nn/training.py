@@ -157,7 +157,8 @@ def train_module(
                 if not state.epoch_loss.isfinite():
                     raise TrainingError(
                         f"The loss became {state.epoch_loss.item()} in {stage}, by step "
-                        f"{state.step}. Try a lower training.learning_rate."
+                        f"{state.step}. Try a lower training.learning_rate, or the model's own "
+                        "learning_rate if it has one."
                     )
                 done = member * schedule.max_steps + state.step
                 context.progress(stage, done, members * schedule.max_steps)
