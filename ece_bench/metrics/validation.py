@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
@@ -73,7 +74,7 @@ def with_offsets(pairs: Iterable[CausalPair], text: str) -> list[CausalPair]:
         return Argument(a.role, a.text, start, start + len(a.text))
 
     def event(e: Event) -> Event:
-        return Event(e.type, tuple(map(placed, e.arguments)))
+        return replace(e, arguments=tuple(map(placed, e.arguments)))
 
     return [CausalPair(event(pair.cause), event(pair.effect), pair.score) for pair in pairs]
 
@@ -104,16 +105,14 @@ def offset_problem(arguments: Iterable[Argument], text: str) -> str | None:
 
 
 def _storable(pair: CausalPair) -> CausalPair:
-    """Rewrite what a prediction file cannot hold, so that `score` reads it and counts the same."""
+    """Trim strings and fill empty ones, so that `score` reads the stored pair as it was scored."""
 
     def string(value: str) -> str:
-        return value.encode(errors="backslashreplace").decode() if value.strip() else EMPTY
+        return value.encode(errors="backslashreplace").decode().strip() or EMPTY
 
     def event(e: Event) -> Event:
-        arguments = (
-            Argument(string(a.role).strip(), string(a.text), a.start, a.end) for a in e.arguments
-        )
-        return Event(string(e.type).strip(), tuple(arguments))
+        arguments = (Argument(string(a.role), string(a.text), a.start, a.end) for a in e.arguments)
+        return replace(e, type=string(e.type), arguments=tuple(arguments))
 
     return CausalPair(event(pair.cause), event(pair.effect), pair.score)
 
