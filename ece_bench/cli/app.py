@@ -13,6 +13,7 @@ COMMANDS = (
     "run",
     "score",
     "import",
+    "submission",
     "compare",
     "report",
     "table",

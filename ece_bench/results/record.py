@@ -1,13 +1,14 @@
 """The files of one cell: `run.json`, and the per-text counts that reports are made from."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, StringConstraints, TypeAdapter
 
 from ece_bench.adapter import FitSummary
 from ece_bench.data.variants import DataVariant
+from ece_bench.settings import Settings
 
 FORMAT_VERSION = 2
 RUN_FILE = "run.json"
@@ -64,8 +65,45 @@ class GridPoint(BaseModel):
     @property
     def row_name(self) -> str:
         """The model's name, followed by the values."""
-        values = (v if isinstance(v, str) else json.dumps(v) for v in self.values.values())
-        return f"{self.model} ({', '.join(map('{}={}'.format, self.values, values))})"
+        return f"{self.model} ({', '.join(self.assignments())})"
+
+    def assignments(self, short: bool = False) -> list[str]:
+        """Return each `key=value`. A `short` key is its last part, unless another has the same."""
+        ends = [key.rpartition(".")[2] for key in self.values]
+        return [
+            f"{end if short and ends.count(end) == 1 else key}="
+            + (value if isinstance(value, str) else json.dumps(value))
+            for (key, value), end in zip(self.values.items(), ends, strict=True)
+        ]
+
+    def answers_to(self, name: str) -> bool:
+        """Whether `name` is the row's name, less any of its assignments or with short keys."""
+        if not (name.startswith(f"{self.model} (") and name.endswith(")")):
+            return False
+        rest = f"{name.removeprefix(f'{self.model} (')[:-1]}, "
+        for forms in zip(self.assignments(), self.assignments(short=True), strict=True):
+            used = next((f"{form}, " for form in forms if rest.startswith(f"{form}, ")), "")
+            rest = rest.removeprefix(used)
+        return not rest
+
+
+_Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
+_Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+
+
+class Declaration(Settings):
+    """What the authors of a submission say about it."""
+
+    method: _Phrase
+    encoder: _Phrase
+    # Training data besides the corpus's train split, or "none".
+    extra_data: _Sentence
+    link: Annotated[str, StringConstraints(pattern=r"^https?://\S+$", max_length=300)]
+
+    @property
+    def has_extra_data(self) -> bool:
+        """Whether the method was trained on more than the corpus."""
+        return self.extra_data.lower() not in ("none", "no")
 
 
 class Timings(BaseModel):
@@ -89,6 +127,8 @@ class RunRecord(BaseModel):
     grid: GridPoint | None = None
     # What the user said of an imported model.
     description: str = ""
+    # Only a submission to the leaderboard has one.
+    declaration: Declaration | None = None
     seed: int
     config: CellConfig
     # By path from the model's folder, the digest of each file that it imported dynamically.
@@ -119,6 +159,11 @@ class SplitCounts(BaseModel):
     confusions: list[tuple[str, str, int]]
     # by_type[scorer][event type] is each metric's counts, summed over texts. None in older cells.
     by_type: dict[str, dict[str, list[int]]] | None = None
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether nothing is lacking. Of what older cells lack, `pair_counts` was added last."""
+        return self.pair_counts is not None
 
     def array(self, scorer: str) -> np.ndarray:
         """Return the counts of the metrics that are stored, as [texts, metrics, (tp, fp, fn)]."""
