@@ -5,10 +5,9 @@ seeds: 2
 # A pretrained model needs fewer epochs than the profile's small encoder, and each costs more.
 overrides:
   training:
-    epochs: 5
+    epochs: 4
     patience: null
-    schedule: linear
-    warmup: 0.05
-    average_epochs: 0
+    warmup: 0.25
+    average_epochs: 1
 models:
   - seq2seq
