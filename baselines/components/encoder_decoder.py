@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ece_bench.errors import InputError
 from ece_bench.nn.batching import inference_order, padded
-from ece_bench.nn.encoders.pretrained import Pretrained, _quiet
+from ece_bench.nn.encoders.pretrained import Pretrained, quiet_loading
 from ece_bench.nn.precision import autocast
 from ece_bench.nn.speedups import integer_dropout
 
@@ -138,7 +138,7 @@ class EncoderDecoder(Pretrained):
 
     def save(self, folder: Path) -> None:
         """Write the model and its tokenizer in the Hub's layout."""
-        with _quiet():
+        with quiet_loading():
             self.model.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)
 

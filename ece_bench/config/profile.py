@@ -5,13 +5,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from ece_bench.data.dataset import Dataset
-from ece_bench.helpers.hub import DEFAULT_ENCODERS
+from ece_bench.helpers.hub import DEFAULT_ENCODERS, MULTILINGUAL_ENCODER
 from ece_bench.schema import Language
 from ece_bench.settings import Settings
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 DEFAULT_WINDOW = 256
-MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
 
 
 class EncoderSettings(Settings):

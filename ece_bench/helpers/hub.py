@@ -13,9 +13,11 @@ DEFAULT_ENCODERS: dict[Language, str] = {
     "zh": "google-bert/bert-base-chinese",
     "en": "google-bert/bert-base-cased",
 }
+MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
 DEFAULT_ENCODER_DECODER = "google/flan-t5-small"
 # The default models are pinned, so that a new upload cannot move a result.
 REVISIONS = {
+    MULTILINGUAL_ENCODER: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     DEFAULT_ENCODER_DECODER: "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
     DEFAULT_ENCODERS["zh"]: "8f23c25b06e129b6c986331a13d8d025a92cf0ea",
     DEFAULT_ENCODERS["en"]: "cd5ef92a9fb2f889e972770a36d4ed042daf221e",

@@ -97,7 +97,7 @@ class ModelRow:
         if self.declaration:
             return self.declaration.encoder
         # A model that brings its own names it, as in "google/flan-t5-small, fine-tuned".
-        if own := getattr(self.records[0].training, "base_model", None):
+        if own := self.records[0].training.base_model:
             name, comma, use = own.partition(", ")
             return encoder_name(name) + comma + use
         if not self.proper_name.has_encoder:

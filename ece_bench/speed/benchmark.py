@@ -50,9 +50,7 @@ def measure_speed(
     device = one_device(device)
     rows = _neural_rows(models)
     data = load_dataset(dataset)
-    loaded_profiles = [
-        load_profile(name, overrides).for_language(data.language) for name in profiles
-    ]
+    loaded_profiles = [load_profile(name, overrides).for_dataset(data) for name in profiles]
     # The variants differ only with a fine-tuned encoder, since no other reads the type prefix.
     jobs = [
         (profile, row)

@@ -4,8 +4,9 @@ import time
 from collections.abc import Sequence
 
 from ece_bench.adapter import Context
-from ece_bench.config.profile import DEFAULT_WINDOW, MULTILINGUAL_ENCODER
+from ece_bench.config.profile import DEFAULT_WINDOW
 from ece_bench.errors import InputError
+from ece_bench.helpers.hub import MULTILINGUAL_ENCODER
 from ece_bench.nn.alignment import Aligner
 from ece_bench.nn.encoders.base import Encoder, EncoderOptions
 from ece_bench.nn.encoders.feature_cache import cached_features

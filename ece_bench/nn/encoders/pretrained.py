@@ -58,7 +58,7 @@ class Pretrained:
         """The position id of an input's first token. RoBERTa's come after its padding index."""
         from transformers import AutoModel
 
-        with torch.device("meta"), _quiet():
+        with torch.device("meta"), quiet_loading():
             embeddings = getattr(AutoModel.from_config(self.config), "embeddings", None)
         padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
         return 0 if padding is None else padding + 1
@@ -93,7 +93,7 @@ class Pretrained:
 
     def _load(self, load: Callable[..., Any], **options: Any) -> Any:
         try:
-            with _quiet():
+            with quiet_loading():
                 return load_local_first(load, self.name, trust_remote_code=False, **options)
         except (SafetensorError, RuntimeError, EOFError) as error:
             raise self._error(
@@ -124,7 +124,7 @@ def _first_line(error: Exception) -> str:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet_loading() -> Iterator[None]:
     """Hide transformers' loading report and progress bars, then restore the caller's settings."""
     from transformers.utils import logging
 
