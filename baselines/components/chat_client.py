@@ -4,17 +4,20 @@ import hashlib
 import json
 import logging
 import os
+import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
 from ece_bench.errors import InputError, TrainingError
 from ece_bench.helpers.progress import Progress
-from ece_bench.helpers.redaction import redact
+from ece_bench.helpers.redaction import MASK, redact
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -24,7 +27,14 @@ KEY_VARIABLE = "OPENAI_API_KEY"
 SCHEMA_REFUSALS = (400, 422, 501)
 # The error codes with which hosted models decline one text. Asking again would not help.
 DECLINED = ("content_filter", "invalid_prompt")
+# The finish reasons with which servers report their own failure, part of the way through.
+FAILED = ("error", "abort")
 BROKEN_REPLY_SECONDS = 0.5
+# A shorter key, such as "ollama", is a placeholder that a text may hold too.
+SHORTEST_KEY = 12
+# An error may quote a part of the key. This many characters in a row count as one.
+KEY_PART = 6
+_THIS_MACHINE = re.compile(r"localhost|127(\.\d+){3}|0\.0\.0\.0|::1")
 
 Request = dict[str, Any]
 
@@ -37,12 +47,22 @@ class Answer(BaseModel):
     completion_tokens: int | None = None
 
 
+class _BrokenReplyError(Exception):
+    """A reply with a status of success that holds no answer."""
+
+
+class _Part(BaseModel):
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    # Some servers send a list, in which reasoning is a part with no text.
+    content: str | list[_Part] | None = None
 
 
 class _Choice(BaseModel):
     message: _Message
+    finish_reason: Any = None
 
 
 class _Reply(BaseModel):
@@ -88,12 +108,16 @@ class ChatClient:
         import openai
 
         answers: dict[str, Answer] = {}
+        address = urlsplit(self.base_url)
+        is_local = address.scheme == "http" and _THIS_MACHINE.fullmatch(address.hostname or "")
         # The client insists on a key, which a local server ignores.
         client = openai.OpenAI(
             base_url=self.base_url,
             api_key=self._key or "none",
             timeout=self.timeout,
             max_retries=self.retries,
+            # Texts and the key go to base_url alone, and to a local server not by way of a proxy.
+            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not is_local),
         )
         failures: list[BaseException] = []
 
@@ -114,7 +138,7 @@ class ChatClient:
                 failures.insert(0, error)
         if not failures:
             return answers
-        if not isinstance(failures[0], openai.OpenAIError | ValueError):
+        if not isinstance(failures[0], openai.OpenAIError | _BrokenReplyError):
             raise failures[0]
         kept = " The answers so far are cached." if self.cache and answers else ""
         # A server may quote the key, so the original error is not chained to this one.
@@ -152,6 +176,8 @@ class ChatClient:
             try:
                 answer = _parse(client.post("/chat/completions", body=request, cast_to=bytes))
                 self._answered += 1
+                if len(self._key) >= SHORTEST_KEY:
+                    answer.content = redact(answer.content, [self._key])
                 return answer
             except (openai.APIConnectionError, openai.RateLimitError, openai.InternalServerError):
                 # A server that has answered other requests meanwhile is busy, not down.
@@ -161,21 +187,29 @@ class ChatClient:
                 if error.code not in DECLINED:
                     raise
                 return Answer(content="", prompt_tokens=0, completion_tokens=0)
-            except ValueError:
+            except _BrokenReplyError:
                 broken_replies += 1
                 if broken_replies > self.retries:
                     raise
                 time.sleep(BROKEN_REPLY_SECONDS * broken_replies)
 
     def _describe(self, error: BaseException) -> str:
-        if isinstance(error, ValueError):
-            return "its reply is not a chat completion. Check base_url, which often ends in /v1"
         cause = f"{str(error).rstrip('.')} ({error.__cause__})" if error.__cause__ else str(error)
-        if getattr(error, "status_code", None) == 401:
+        response = getattr(error, "response", None)
+        if response is not None and response.has_redirect_location:
+            cause = (
+                f"it redirects to {response.headers['location']}; if you trust that, set base_url"
+            )
+        elif getattr(error, "status_code", None) == 401:
             # Hosted servers quote the key's first and last characters.
             state = "the key in" if self._key else "a request with no"
             cause = f"it refused {state} {KEY_VARIABLE} (status 401)"
-        return " ".join(redact(cause, [self._key]).split())[:500].rstrip(".")
+        starts = range(len(self._key) - KEY_PART + 1) if len(self._key) >= SHORTEST_KEY else ()
+        parts = ["***", *(self._key[start : start + KEY_PART] for start in starts)]
+        words = redact(cause, [self._key])[:500].split()
+        return " ".join(MASK if any(p in word for p in parts) else word for word in words).rstrip(
+            "."
+        )
 
     def _file(self, request: Request) -> Path | None:
         return self.cache and self.cache / f"{_digest([self.base_url, request])}.json"
@@ -195,10 +229,18 @@ class ChatClient:
 
 
 def _parse(body: bytes) -> Answer:
-    # Unlike pydantic's parser, json takes half of a surrogate pair, which a model may write.
-    reply = _Reply.model_validate(json.loads(body.decode(errors="replace")))
-    return Answer.model_validate(
-        (reply.usage or {}) | {"content": reply.choices[0].message.content or ""}
+    text = body.decode(errors="replace")
+    with suppress(ValueError, RecursionError):
+        # Unlike pydantic's parser, json takes half of a surrogate pair, which a model may write.
+        reply = _Reply.model_validate(json.loads(text))
+        choice = reply.choices[0]
+        content = choice.message.content or ""
+        if not isinstance(content, str):
+            content = "".join(part.text for part in content)
+        if choice.finish_reason not in FAILED:
+            return Answer.model_validate((reply.usage or {}) | {"content": content})
+    raise _BrokenReplyError(
+        f"its reply is not a chat completion (base_url often ends in /v1): {text}"
     )
 
 

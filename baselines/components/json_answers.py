@@ -11,7 +11,7 @@ from ece_bench.schema import Argument, CausalPair, Event, Labels
 _REASONING_TAG = "(?:think|thinking|reasoning|thought)"
 _REASONING_START = re.compile(rf"\s*[<\[]{_REASONING_TAG}[>\]]", re.IGNORECASE)
 _REASONING_END = re.compile(rf"[<\[]/{_REASONING_TAG}[>\]]", re.IGNORECASE)
-_PAIRS_KEY = re.compile(r'"pairs"\s*:\s*')
+_PAIRS_KEY = re.compile(r'"pairs"\s*:\s*(?=\[|\Z)')
 _LIST_START = re.compile(r"(?:\A|```\w*)\s*(?=\[)")
 
 
@@ -62,7 +62,7 @@ def parse_answer(content: str, labels: Labels) -> list[CausalPair] | None:
 
     def event(value: Any) -> Event:
         fields = value if isinstance(value, dict) else {"arguments": value}
-        items = fields.get("arguments") or []
+        items = fields.get("arguments") or ([fields] if "text" in fields else [])
         arguments = map(argument, items if isinstance(items, list) else [items])
         return Event(label(fields.get("type"), labels.types), tuple(arguments))
 

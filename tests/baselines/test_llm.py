@@ -89,7 +89,13 @@ def test_answers_are_cached_by_server_model_request_and_seed(server, llm, tmp_pa
 
 @pytest.mark.parametrize(
     "fault",
-    [refusal(429), refusal(503), Reply(200, '{"choices": [{"mess'), Reply(200, '{"error": 1}')],
+    [
+        refusal(429),
+        refusal(503),
+        Reply(200, '{"choices": [{"mess'),
+        Reply(200, '{"error": 1}'),
+        Reply(200, '{"choices": [{"message": {"content": ""}, "finish_reason": "error"}]}'),
+    ],
 )
 def test_a_passing_fault_loses_nothing(server, llm, fault):
     attempts = Counter()
@@ -130,6 +136,8 @@ def test_a_server_that_answers_others_is_not_given_up_on(server, llm):
     [
         (refusal(503, f"down for {KEY}"), "503"),
         (refusal(401, f"Incorrect key {KEY[:9]}***"), "refused the key in OPENAI_API_KEY"),
+        (refusal(403, f"Key {KEY[:14]}... is blocked"), "is blocked"),
+        (refusal(200, f"out of credit for {KEY}"), "out of credit"),
         (refusal(400, "too many tokens"), "too many tokens"),
         (Reply(200, "<html>"), "not a chat completion"),
     ],
@@ -141,6 +149,32 @@ def test_a_server_that_stays_down_fails_and_what_it_answered_is_kept(server, llm
     assert KEY[:9] not in str(raised.value)
     assert len(server.requests) <= 5 + 3
     assert llm().count_requests(EXAMPLES, EXAMPLES) == 7
+
+
+def test_nothing_goes_to_a_proxy_or_a_redirect_or_another_address(server, llm, monkeypatch):
+    monkeypatch.setenv("OPENAI_ADMIN_KEY", "sk-another-made-up-key")
+    with ChatServer() as other:
+        for name in ("http_proxy", "ALL_PROXY", "OPENAI_BASE_URL"):
+            monkeypatch.setenv(name, other.url)
+        assert llm().predict(EXAMPLES[:1]) == GOLD[:1]
+        server.respond = lambda _: Reply(307, "", (("Location", other.url),))
+        with pytest.raises(TrainingError, match=f"redirects to {other.url}"):
+            llm().predict(EXAMPLES)
+    assert (other.requests, server.authorisations) == ([], {f"Bearer {KEY}"})
+
+
+def test_a_key_that_an_answer_quotes_is_not_cached(server, llm, tmp_path):
+    server.respond = lambda _: completion(f"The quota of {KEY} is used up.")
+    llm().predict(EXAMPLES[:1])
+    (file,) = (tmp_path / "cache" / "answers").iterdir()
+    assert KEY not in file.read_text()
+
+
+def test_an_answer_may_come_in_parts(server, llm):
+    server.respond = lambda request: completion(
+        [{"type": "thinking", "thinking": []}, {"text": server.right_answer(request)}]
+    )
+    assert llm(retries=0).predict(EXAMPLES) == GOLD
 
 
 def test_a_closed_port_fails(llm):
@@ -249,6 +283,8 @@ DRAFT = '{"pairs": []}'
         f"```json\n{ANSWER}\n```",
         f"<think>Perhaps {DRAFT}?</think>\nHere it is:\n```\n{ANSWER}\n``` Done.",
         f"Perhaps {DRAFT}?</think>{ANSWER}",
+        f'{ANSWER} The key "pairs": one item.',
+        '{"pairs": [{"cause": {"text": "rain"}, "effect": {"text": "</think>"}}]}',
         f"[THINK]{DRAFT}[/THINK]{ANSWER}",
         '{"why": "it says \\"pairs\\": []", ' + ANSWER[1:],
         '```json\n[{"cause": "rain ", "effect": {"arguments": ["</think>"]}}]\n```',
