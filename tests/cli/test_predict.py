@@ -37,7 +37,7 @@ def test_a_file_stdin_and_json_lines_agree(predict, tmp_path, encoding):
 
 def test_the_edge_list_holds_no_formula(predict):
     record = json.dumps({"id": '=1,"2"', "text": "@A减产，导致电缆涨价"})
-    (row,) = csv.DictReader(io.StringIO(predict("--csv", stdin=record).stdout))
+    (row,) = csv.DictReader(io.StringIO(predict("--csv", stdin=record).stdout.lstrip("\ufeff")))
     assert (row["source"], row["target"]) == ("供给减少(@A)", "市场价格提升(电缆)")
     assert (row["id"], row["cause_role_product"]) == ('\'=1,"2"', "'@A")
 
