@@ -19,6 +19,11 @@ logger = logging.getLogger(__name__)
 class RecordError(Exception):
     """One record is invalid. The code that reads the file adds its name and the line."""
 
+    def __init__(self, message: str, row_text: str | None = None) -> None:
+        super().__init__(message)
+        # The text of a table's unreadable row, so that the text's other rows are faulty too.
+        self.row_text = row_text
+
 
 @dataclass(frozen=True)
 class Problem:

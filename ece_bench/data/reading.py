@@ -30,10 +30,12 @@ class Predictions(dict[str, tuple[CausalPair, ...]]):
     Attributes:
         texts: The text of each record that gives one.
         has_ids: False if the file has no ids, so that its texts were numbered.
+        by_row_id: The same predictions, but with rows kept apart if their ids differ.
     """
 
     texts: dict[str, str]
     has_ids: bool
+    by_row_id: "Predictions | None" = None
 
 
 @contextmanager
@@ -94,11 +96,20 @@ def read_examples(path: str | Path, find: checks.Finder = first_occurrence) -> l
 def read_predictions(path: str | Path) -> Predictions:
     """Read a prediction file as a map from id to pairs, with order and offsets as given."""
     (records,), notes = _read_causal([path])
-    has_ids = any(record.id for record in records)
-    records = _with_ids(records)
-    raise_first_error(problems_in(records))
+    ids = {record.id for record in records}
+    joined = _with_ids(records)
+    raise_first_error(problems_in(joined))
     log_findings(notes, [])
-    predictions = Predictions((str(record.id), record.pairs) for record in records)
+    predictions = _predictions(joined, has_ids=any(ids))
+    if all(ids) and len(ids) > len(joined):
+        predictions.by_row_id = _predictions(records, has_ids=True)
+    return predictions
+
+
+def _predictions(records: Sequence[SourceRecord], *, has_ids: bool) -> Predictions:
+    predictions = Predictions()
+    for record in records:
+        predictions[str(record.id)] = predictions.get(str(record.id), ()) + record.pairs
     predictions.texts = {str(record.id): record.text for record in records if record.text}
     predictions.has_ids = has_ids
     return predictions

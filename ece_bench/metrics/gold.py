@@ -101,10 +101,14 @@ def align(
 ) -> list[Pairs]:
     """Return the predictions in gold's order. Their ids, texts and label spellings must agree."""
     place = "" if file is None else f"{file}: "
+    ids = {example.id for example in gold}
+    # Gold may have one text under several ids.
+    apart = predictions.by_row_id if isinstance(predictions, Predictions) else None
+    if apart and apart.keys() == ids:
+        predictions = apart
     texts = predictions.texts if isinstance(predictions, Predictions) else {}
     if isinstance(predictions, Predictions) and not predictions.has_ids:
         predictions, texts = _matched_by_text(gold, predictions, place), {}
-    ids = {example.id for example in gold}
     missing = [example.id for example in gold if example.id not in predictions]
     unknown = [id for id in predictions if id not in ids]
     errors = []

@@ -90,3 +90,11 @@ def test_rows_without_ids_are_matched_by_text(cli, tmp_path):
     rows = [{"text": f"{c} {e}", "cause": c, "effect": e} for c, e in ("cd", "ab")]
     result = cli("score", write(tmp_path / "mine.jsonl", rows), "--gold", gold, "--json")
     assert json.loads(result.stdout)["pair"]["tp"] == 2
+
+
+def test_rows_with_one_text_stay_apart_where_gold_has_each_id(cli, tmp_path):
+    pairs = [[{"cause": c, "effect": e}] for c, e in ("ab", "ba")]
+    records = [{"id": n, "text": "a b", "pairs": pairs[n]} for n in (0, 1)]
+    (mine := tmp_path / "mine.csv").write_text("id,text,cause,effect\n0,a b,a,b\n1,a b,b,a\n")
+    for gold in (write(tmp_path / "gold.jsonl", records), mine):
+        assert json.loads(cli("score", mine, "--gold", gold, "--json").stdout)["pair"]["f1"] == 100

@@ -88,7 +88,7 @@ def test_several_labels_need_a_choice_and_the_rest_is_counted(tmp_path, save, ca
 
 
 @each_tool
-@pytest.mark.parametrize("label", ["NonCausal", "Rel_Zero", "no_relation"])
+@pytest.mark.parametrize("label", ["NonCausal", "Rel_Zero", "no_relation", "Other", "NA", "无关"])
 def test_a_lone_label_that_denies_the_link_is_not_causal(tmp_path, save, label):
     with pytest.raises(InputError, match="--relations"):
         read(save(tmp_path, TEXT, SPANS, [(0, 1, label)]))
@@ -99,7 +99,35 @@ def test_labels_can_turn_an_arrow_round(tmp_path, save):
     sides = [(0, 4, "Cause"), (10, 17, "effect"), (21, 24, "non-causal")]
     example = read(save(tmp_path, TEXT, sides, [(1, 0, "link"), (0, 2, "link")]))
     assert (strings(example), example.pairs[0].types) == (RAIN_FLOODS, ("event", "event"))
-    assert strings(read(save(tmp_path, TEXT, SPANS, [(1, 0, "caused_by")]))) == RAIN_FLOODS
+    for label in ("caused_by", "Effect-Cause", "has_cause", "Cause-Effect(e2,e1)", "stemsFrom"):
+        assert strings(read(save(tmp_path, TEXT, SPANS, [(1, 0, label)]))) == RAIN_FLOODS
+
+
+@each_tool
+def test_a_signal_word_is_neither_cause_nor_effect(tmp_path, save, caplog):
+    spans = [(0, 4, "Cause"), (5, 9, "Signal"), (10, 16, "Effect")]
+    links = [(0, 1, "x"), (1, 2, "x"), (0, 2, "x")]
+    assert strings(read(save(tmp_path, TEXT, spans, links))) == RAIN_FLOODS
+    assert "or a direction: 2" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [({"id": "s0"}, "one type"), ({"type": "hypertextlabels"}, "cannot be")]
+)
+def test_no_label_studio_span_is_passed_over(tmp_path, change, cause):
+    exported = task(1, TEXT, SPANS, [])
+    exported["annotations"][0]["result"][1] |= change
+    with pytest.raises(InputError, match=cause):
+        read(save_tasks(tmp_path, exported))
+
+
+@pytest.mark.parametrize("denial", ["Negation T3", "Factuality E1 False"])
+def test_brat_denials_and_symmetric_links_are_counted(tmp_path, caplog, denial):
+    spans = ["T1\tA 0 4\train", "T2\tB 10 16\tfloods", "T3\tCauses 5 9\tmade"]
+    links = ["E1\tCauses:T3 Cause:T1 Effect:T2", f"A1\t{denial}", "*\tSame T1 T2"]
+    assert read(save_ann(tmp_path, TEXT, *spans, *links)).pairs == ()
+    assert "denies: 1" in caplog.text
+    assert "'Same' (1)" in caplog.text
 
 
 def test_labels_are_chosen_over_all_splits(tmp_path):

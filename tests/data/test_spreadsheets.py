@@ -59,6 +59,8 @@ LAYOUTS = {
     "empty rows": [[], HEADER, ["", "", ""], *ROWS[:2], [], *ROWS[2:], [" "]],
     "other columns": [["", *row[::-1], "notes"] for row in [HEADER, *ROWS]],
     "joined": [HEADER, *ROWS[:2], HEADER, *ROWS[2:]],
+    "merged": [HEADER, ROWS[0], ["", *ROWS[2][1:]], ROWS[1], ROWS[3]],
+    "short rows": [HEADER, ROWS[0], ROWS[1][:1], *ROWS[2:]],
     "placeholders": [HEADER, *([cell or "N/A" for cell in row] for row in ROWS)],
     "retyped": [
         HEADER,
@@ -124,11 +126,46 @@ def test_a_column_can_deny_the_link(tmp_path):
         read(path)
 
 
+@pytest.mark.parametrize(
+    ("fields", "count"),
+    [
+        ({"relation": "causes", "is_causal": "no"}, "denies: 1"),
+        ({"negated": True}, "denies: 1"),
+        ({"cause": "", "effect": "", "label": 1}, "or a direction: 1"),
+        ({"cause": "", "effect": "", "cause_type": "rain"}, "or a direction: 1"),
+    ],
+)
+def test_a_denied_or_half_made_row_is_counted(tmp_path, caplog, fields, count):
+    row = {"text": "a b", "cause": "a", "effect": "b"} | fields
+    for path in (write(tmp_path / "a.jsonl", [row]), save_csv(tmp_path, [row, row.values()])):
+        caplog.clear()
+        assert read(path) == {"a b": []}
+        assert count in caplog.text
+
+
+def test_a_record_with_no_pair_may_not_hide_one_in_other_keys(tmp_path):
+    with pytest.raises(InputError, match="'causes' would be ignored"):
+        read(write(tmp_path / "a.jsonl", [{"text": "a b", "causes": "a", "effect": None}]))
+
+
+def test_a_row_with_too_many_cells_takes_its_text_with_it(tmp_path):
+    rows = [HEADER, ["a b", "a", "b"], ["a b", "b", "a", "sure"], ["c d", "c", "d"]]
+    assert [e.text for e in audit_dataset(save_csv(tmp_path, rows)).dataset.train] == ["c d"]
+
+
+def test_a_quotation_across_rows_does_not_swallow_them(tmp_path):
+    rows = ["text\tcause\teffect", '"We lost.\t\t', "a b\ta\tb", 'That is all."\t\t']
+    (tmp_path / "a.tsv").write_text("\n".join(rows))
+    audit = audit_dataset(tmp_path / "a.tsv")
+    assert [problem.line for problem in audit.problems if problem.fatal] == [2]
+    assert "a b" in [e.text for e in audit.dataset.train + audit.dataset.test]
+
+
 def test_each_bad_row_is_named_and_takes_its_text_with_it(tmp_path):
-    bad = 'a b,a,\n,a,b\nx y,x,z\nx y,x,y\nrain, wind,rain,wind\n"open,a,b\nc d,c,d\n'
+    bad = ',a,b\na b,a,\nx y,x,z\nx y,x,y\nrain, wind,rain,wind\n"open,a,b\nc d,c,d\n'
     (tmp_path / "a.csv").write_text(f"text,cause,effect\n{bad}e,,\nf,,\n")
     audit = audit_dataset(tmp_path / "a.csv")
-    causes = ["no 'effect'", "text is empty", "not in its text", "4 cells", "quote is not closed"]
+    causes = ["text is empty", "no 'effect'", "not in its text", "4 cells", "quote is not closed"]
     errors = [problem for problem in audit.problems if problem.line]
     for problem, row, cause in zip(errors, [2, 3, 4, 6, 7], causes, strict=True):
         assert re.search(f"a.csv, row {row}: .*{cause}", str(problem))
@@ -144,6 +181,12 @@ def test_each_bad_row_is_named_and_takes_its_text_with_it(tmp_path):
         ([[[*HEADER, "Text"], ROWS[0]]], "two columns are named"),
         ([[HEADER, ROWS[0]]] * 2, "both the sheets"),
         ([[HEADER]], "only a header"),
+        ([[ROWS[3], HEADER, ROWS[0]]], "pairs above the header"),
+        ([[HEADER, ["rain made mud;rain;mud"]]], "row 2: the whole row is in one cell"),
+        ([[HEADER, ["rain - and mud", "rain", "-"]]], "'-' for its effect"),
+        ([[HEADER, ["#NAME?"]]], "the text is a formula with no value"),
+        ([[HEADER, ["a b", "=LEFT(A2)", "=RIGHT(A2)"]]], "the cause is a formula with no value"),
+        ([[["id", *HEADER], [1, "a b", "a", "b"], [2, "", "b", "a"]]], "row 3.*text is empty"),
     ],
 )
 def test_an_ambiguous_table_is_refused(tmp_path, sheets, cause):
@@ -189,6 +232,15 @@ def test_a_workbook_past_a_limit_is_refused(tmp_path, monkeypatch, old, new, cau
         monkeypatch.setattr(workbook, f"MAX_{name}", limit)
     with pytest.raises(InputError, match=cause):
         read(with_sheet_changed(save_xlsx(tmp_path, [HEADER, *ROWS]), old, new))
+
+
+def test_formulas_with_stored_values_or_in_other_columns_are_read(tmp_path):
+    rows = [[*HEADER, "length"], ["a b", "=X()", "b", "=LEN(A2)"], ["c", "=Y()"]]
+    path = save_xlsx(tmp_path, rows)
+    for name, value in [(b"X", b"a"), (b"Y", b"")]:
+        formula = b"><f>%b()</f>" % name
+        with_sheet_changed(path, formula, b' t="str"%b<v>%b</v>' % (formula, value))
+    assert read(path) == {"a b": [(["a"], ["b"])], "c": []}
 
 
 @settings(max_examples=30)

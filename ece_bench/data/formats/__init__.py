@@ -48,6 +48,8 @@ def read_records(path: str | Path) -> list[SourceRecord]:
             _parse(as_object(value, "a record"), record)
         except RecordError as error:
             record.report(str(error))
+            if error.row_text:
+                record.text, record.is_row = error.row_text, True
         records.append(record)
         is_recognised = is_recognised or not record.problems or record.text is not None
         if not is_recognised and len(records) == _GIVE_UP_AFTER:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ece_bench.data.files import read_text
-from ece_bench.data.formats.links import Link, add_links, located
+from ece_bench.data.formats.links import HALF_MADE, Link, add_links, located
 from ece_bench.data.problems import RecordError, SourceRecord, short_repr
 from ece_bench.errors import InputError
 from ece_bench.schema import Event
@@ -14,7 +14,7 @@ from ece_bench.schema import Event
 NOT_ANNOTATED = "texts with no .ann file"
 _SPAN = re.compile(r"(\S+)\s+(\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)\s(.*)")
 # An attribute, as its name and value, that denies an event or a link.
-_NEGATION = re.compile(r"(?i)negat\w* (true|yes|negat\w*)?|polarity neg\w*")
+_NEGATION = re.compile(r"(?i)negat\w* (true|yes|negat\w*)?|(polarity|factuality) (neg\w*|false)")
 
 # The role and the id of each argument of an E or R line.
 Roles = list[tuple[str, str]]
@@ -72,9 +72,12 @@ def _parse(annotations: str, record: SourceRecord) -> None:
         elif id.startswith(("A", "M")) and len(words) > 1:
             if _NEGATION.fullmatch(f"{words[0]} {''.join(words[2:])}"):
                 negated.add(words[1])
+        elif id == "*" and words:  # A symmetric relation.
+            record.left_out += ((HALF_MADE, words[0]),)
         elif id and not id.startswith(("#", "N", "*")):
             raise RecordError(f"{short_repr(line)} is not a brat annotation.")
     record.line = None
+    negated |= {id for id, (_, trigger, _) in frames.items() if trigger in negated}
     links = {id: list(_links(id, *frame, id in negated)) for id, frame in frames.items()}
     # A span that is part of an E line is not an event of its own, unless a link points to it.
     parts = {to for _, trigger, roles in frames.values() for _, to in [("", trigger), *roles]}

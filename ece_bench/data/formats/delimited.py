@@ -9,13 +9,20 @@ from typing import Any
 
 from ece_bench.data.files import MAX_RECORD_CHARACTERS, Source, check_size, source_name
 from ece_bench.data.formats.json_records import opens_record
-from ece_bench.data.formats.table import HEADER_ROWS, Cells, Header, find_header, likeness
+from ece_bench.data.formats.table import (
+    HEADER_ROWS,
+    SEPARATORS,
+    Cells,
+    Header,
+    find_header,
+    likeness,
+)
 from ece_bench.data.problems import RecordError
 
-# The tab is first, so that a table of one column keeps the commas in its texts.
-SEPARATORS = "\t,;|"
 SUFFIXES = (".csv", ".tsv")
 MAX_HEADER_CHARACTERS = 20_000
+# After a stray quote, a row may span this many of the lines that are read again.
+MAX_LINES_REREAD = 50
 
 
 def read_rows(
@@ -62,6 +69,8 @@ def _rows(lines: Iterator[str], separator: str, width: int) -> Iterator[Cells | 
     put_back: deque[str] = deque()
 
     def next_line() -> str:
+        if put_back and len(taken) > MAX_LINES_REREAD:
+            raise csv.Error
         taken.append(put_back.popleft() if put_back else next(lines, ""))
         return taken[-1]
 
@@ -73,6 +82,8 @@ def _rows(lines: Iterator[str], separator: str, width: int) -> Iterator[Cells | 
             )
             try:
                 for cells in reader:
+                    if separator == "\t" and _are_whole_rows(taken, width):
+                        raise csv.Error
                     taken.clear()
                     yield cells
                 return
@@ -87,6 +98,11 @@ def _rows(lines: Iterator[str], separator: str, width: int) -> Iterator[Cells | 
                 yield RecordError("a quote is not closed, or is not doubled inside a quoted cell.")
     finally:
         csv.field_size_limit(limit)
+
+
+def _are_whole_rows(lines: list[str], width: int) -> bool:
+    """Whether a quoted cell is really several rows, with a quotation that runs across them."""
+    return len(lines) > 1 and width > 1 and all(line.count("\t") == width - 1 for line in lines)
 
 
 def _unquoted(cell: str) -> str:

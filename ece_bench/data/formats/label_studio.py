@@ -49,11 +49,14 @@ def parse(task: Record, record: SourceRecord) -> None:
         return
     chosen = max(done[::-1], key=lambda a: (bool(a.get("ground_truth")), str(a.get("updated_at"))))
     results = as_objects(chosen.get("result"), "result")
-    events = {
-        as_name(result.get("id"), "id"): _event(as_object(result.get("value"), "'value'"), text)
-        for result in results
-        if result.get("type") == "labels"
-    }
+    events: dict[str, Event] = {}
+    for result in (result for result in results if str(result.get("type")).endswith("labels")):
+        if result["type"] != "labels":
+            raise RecordError(f"spans of type {short_repr(result['type'])} cannot be read.")
+        event = _event(as_object(result.get("value"), "'value'"), text)
+        if (first := events.setdefault(as_name(result.get("id"), "id"), event)) != event:
+            labels = short_repr((first.type, event.type))
+            raise RecordError(f"a span has the labels {labels}; an event has one type.")
     add_links(record, events, [_link(r) for r in results if r.get("type") == "relation"])
 
 

@@ -20,9 +20,15 @@ UNLABELLED = "unlabelled"
 CAUSES, EFFECTS = {"cause", "reason", "原因"}, {"effect", "result", "consequence", "结果"}
 _NOT_TYPES = CAUSES | EFFECTS | {"argument", "span", "event", "entity", ""}
 _NOT_CAUSAL = r"(^|[\W_])(no|non|not)[\W_]*(a[\W_]*)?(caus|rel|link)|[非无]因果"
-_DENIAL = re.compile(rf"{_NOT_CAUSAL}|^(0|no|false|none|unrelated)$|zero|negat(ed|ion)|denie")
+_NO = r"0|0\.0|n|no|n/?a|false|none|other|unrelated|否|无|无关"
+_DENIAL = re.compile(rf"{_NOT_CAUSAL}|^({_NO})$|zero|negat(ed|ion)|denie")
 # Relation labels whose arrow points from the effect to the cause.
-_BACKWARD = re.compile(r"ed[\W_]*by$|due[\W_]*to|because|(result|effect)s?[\W_]*(of|from)$")
+_BACKWARD = re.compile(
+    r"(ed|cause)[\W_]*by$|from$|due[\W_]*to|because|(result|effect|consequence)s?[\W_]*of$"
+    r"|^(effect|has)[\W_]*cause$|\(e2, ?e1\)$"
+)
+# Span labels of the word that marks a link, such as "because", which is neither of its sides.
+_SIGNALS = {"signal", "connective", "cue"}
 
 Offsets = tuple[int, int]
 
@@ -71,6 +77,8 @@ def _is_backward(link: Link, first: Event, second: Event) -> bool | None:
         return False
     if source in EFFECTS and target in CAUSES:
         return True
+    if {source, target} & _SIGNALS and {source, target} & (CAUSES | EFFECTS):
+        return None
     if link.direction == "arrow":
         return any(_BACKWARD.search(label.lower()) for label in link.labels)
     return None

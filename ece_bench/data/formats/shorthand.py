@@ -3,16 +3,19 @@
 import re
 import unicodedata
 
-from ece_bench.data.formats.fields import Record, is_empty
-from ece_bench.data.formats.links import UNLABELLED
-from ece_bench.data.formats.native import parse_pair
+from ece_bench.data.formats.fields import Record, is_empty, refuse_unread_sides
+from ece_bench.data.formats.links import DENIED, HALF_MADE, UNLABELLED, denies
+from ece_bench.data.formats.native import PAIR_KEYS, parse_pair
 from ece_bench.data.problems import RecordError, SourceRecord
 from ece_bench.schema import Argument, CausalPair, Event
 
 # Keys that label the link, and may deny it.
 RELATION_KEYS = ("relation", "relation_type", "causal", "is_causal", "label")
+NEGATION_KEYS = ("negated", "is_negated", "negation")
+_YES = {"1", "1.0", "true", "yes", "y", "x", "causal", "negated", "是"}
 # These stand for an empty cell: in an offset, or in both the cause and the effect.
-PLACEHOLDERS = {"-", "--", "–", "—", "n/a", "na", "nan", "none", "null", "无"}
+_NEVER_SPANS = {"-", "--", "–", "—", "n/a", "none", "无"}
+PLACEHOLDERS = _NEVER_SPANS | {"na", "nan", "null"}
 # Offsets may be off by this much, through padded cells or counting from 1.
 SLACK = 2
 _OFFSET_KEYS = ("cause_start", "cause_end", "effect_start", "effect_end")
@@ -22,12 +25,25 @@ def parse(row: Record, record: SourceRecord) -> None:
     """Give `record` the row's pair, if it has one."""
     padding = len(record.text or "") - len((record.text or "").lstrip())
     record.is_row, record.text = True, record.text and record.text.strip()
+    labels = [_label(row[key]) for key in RELATION_KEYS if key in row]
     if _is_blank(row.get("cause")) and _is_blank(row.get("effect")):
+        refuse_unread_sides(row, PAIR_KEYS, "Give each pair as a 'cause' and an 'effect'.")
+        has_types = not (_is_blank(row.get("cause_type")) and _is_blank(row.get("effect_type")))
         if record.text == "":
             record.is_labelled, record.left_out = False, (("rows with no text or pair", ""),)
+        elif has_types or any(label.lower() in _YES for label in labels):
+            record.left_out = ((HALF_MADE, ""),)
         return
     if record.text == "":
-        raise RecordError("the text is empty. Repeat it in each of its rows; do not merge cells.")
+        raise RecordError("the text is empty. Repeat it in each of its rows.")
+    for side in ("cause", "effect"):
+        string = row.get(side)
+        if (
+            isinstance(string, str)
+            and string.lower() in _NEVER_SPANS
+            and string in (record.text or "")
+        ):
+            raise RecordError(f"a pair has {string!r} for its {side}. Give both sides, or neither.")
     pair = parse_pair(
         row | {key: None for key in _OFFSET_KEYS if key in row and _is_blank(row[key])}
     )
@@ -37,9 +53,15 @@ def parse(row: Record, record: SourceRecord) -> None:
             for event in pair.events
         )
         pair = CausalPair(cause, effect, pair.score)
-    record.pairs = (pair,)
-    if key := next((key for key in RELATION_KEYS if key in row), None):
-        record.relations = ((UNLABELLED if is_empty(row[key]) else str(row[key]).strip(),),)
+    is_negated = any(_label(row[key]).lower() in _YES for key in NEGATION_KEYS if key in row)
+    if is_negated or any(map(denies, labels[1:])):
+        record.left_out = ((DENIED, "".join(labels[:1])),)
+    else:
+        record.pairs, record.relations = (pair,), ((labels[0],),) if labels else ()
+
+
+def _label(value: object) -> str:
+    return UNLABELLED if is_empty(value) else str(value).strip()
 
 
 def _is_blank(side: object) -> bool:

@@ -4,14 +4,14 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 from xml.parsers import expat
 
 from ece_bench.data.files import MAX_FILE_CHARACTERS, check_size
 from ece_bench.data.formats.json_records import MAX_NESTING
-from ece_bench.data.formats.table import HEADER_ROWS, Cells, find_header, likeness
+from ece_bench.data.formats.table import HEADER_ROWS, UNCALCULATED, Cells, find_header, likeness
 from ece_bench.data.problems import short_repr
 from ece_bench.errors import InputError
 
@@ -35,18 +35,12 @@ def is_workbook(path: Path) -> bool:
 
 def read_rows(path: Path, need_pairs: bool) -> Iterator[tuple[int, Any]]:
     """Yield the number and the shorthand of each row, from the one sheet that has the columns."""
-    import openpyxl
-
     try:
-        _check_limits(path)
-        # openpyxl judges a path by its suffix, and warns of every feature that it skips.
-        with path.open("rb") as file:
-            with warnings.catch_warnings(action="ignore"):
-                book = openpyxl.load_workbook(
-                    file, read_only=True, data_only=True, keep_links=False
-                )
-            with closing(book):
-                yield from _read_sheets(book.worksheets, path, need_pairs)
+        has_formulas = _check_limits(path)
+        with ExitStack() as stack:
+            sheets = stack.enter_context(_opened(path, data_only=True)).worksheets
+            formulas = stack.enter_context(_opened(path, data_only=False)) if has_formulas else None
+            yield from _read_sheets(sheets, formulas, path, need_pairs)
     # openpyxl raises the built-in errors for a damaged file, and XML's errors are SyntaxErrors.
     except (
         *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError),
@@ -58,10 +52,27 @@ def read_rows(path: Path, need_pairs: bool) -> Iterator[tuple[int, Any]]:
         ) from None
 
 
-def _read_sheets(sheets: list[Any], path: Path, need_pairs: bool) -> Iterator[tuple[int, Any]]:
+@contextmanager
+def _opened(path: Path, *, data_only: bool) -> Iterator[Any]:
+    import openpyxl
+
+    # openpyxl judges a path by its suffix, and warns of every feature that it skips.
+    with path.open("rb") as file:
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(
+                file, read_only=True, data_only=data_only, keep_links=False
+            )
+        with closing(book):
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # Programs often state them wrongly.
+            yield book
+
+
+def _read_sheets(
+    sheets: list[Any], formulas: Any, path: Path, need_pairs: bool
+) -> Iterator[tuple[int, Any]]:
     headers = {}
     for sheet in sheets:
-        sheet.reset_dimensions()  # Programs often state them wrongly.
         head = sheet.iter_rows(max_row=HEADER_ROWS, max_col=MAX_COLUMNS, values_only=True)
         headers[sheet] = find_header([_trimmed(_cells(row)) for row in head], need_pairs)
     usable = [sheet for sheet in sheets if headers[sheet].is_usable(need_pairs)]
@@ -72,8 +83,21 @@ def _read_sheets(sheets: list[Any], path: Path, need_pairs: bool) -> Iterator[tu
     sheet = max(usable or sheets, key=lambda sheet: likeness(headers[sheet], need_pairs))
     header = headers[sheet]
     header.check(str(path), need_pairs)
-    rows = sheet.iter_rows(min_row=header.index + 2, max_col=len(header.cells), values_only=True)
+    bounds = {"min_row": header.index + 2, "max_col": len(header.cells)}
+    rows = sheet.iter_rows(**bounds, values_only=formulas is None)
+    if formulas is not None:
+        rows = map(
+            _stored_values, rows, formulas[sheet.title].iter_rows(**bounds, values_only=True)
+        )
     yield from header.entries(_numbered(rows, header.index + 2, path))
+
+
+def _stored_values(cells: Iterable[Any], formulas: Iterable[Any]) -> list[Any]:
+    """Scripts write formulas with no value. One that gave an empty string has the type "str"."""
+    return [
+        UNCALCULATED if formula and cell.value is None and cell.data_type != "str" else cell.value
+        for cell, formula in zip(cells, formulas, strict=True)
+    ]
 
 
 def _numbered(rows: Iterable[Any], first: int, path: Path) -> Iterator[tuple[int, Cells]]:
@@ -105,7 +129,9 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells
 
 
-def _check_limits(path: Path) -> None:
+def _check_limits(path: Path) -> bool:
+    """Refuse a workbook that is past a limit. Return whether it has formulas."""
+    has_formulas = False
     with zipfile.ZipFile(path) as archive:
         # zipfile unpacks no more than the size that a part declares.
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
@@ -114,22 +140,27 @@ def _check_limits(path: Path) -> None:
             )
         for part in archive.infolist():
             with archive.open(part) as file, suppress(expat.ExpatError):  # It may be a picture.
-                _check_xml(file, f"{path}: its part {short_repr(part.filename)}")
+                has_formulas |= _check_xml(file, f"{path}: its part {short_repr(part.filename)}")
+    return has_formulas
 
 
-def _check_xml(file: IO[bytes], name: str) -> None:
-    """Refuse XML that openpyxl would need much memory for, without building any of it."""
+def _check_xml(file: IO[bytes], name: str) -> bool:
+    """Refuse XML that openpyxl would need much memory for. Return whether it has formulas."""
     depth = held = items = 0
-    item = None
+    item = formula = None
+    has_formulas = False
 
     def start(tag: str, _: object) -> None:
-        nonlocal depth, held, item, items
+        nonlocal depth, held, item, items, formula, has_formulas
         depth += 1
         if tag == item:
             held, items = 0, items + 1
+        elif tag == formula:
+            has_formulas = True
         elif depth == 1:
             prefix, colon, root = tag.rpartition(":")
             item = prefix + colon + _STREAMED[root] if root in _STREAMED else None
+            formula = f"{prefix}{colon}f"
         if depth > MAX_NESTING:
             raise InputError(f"{name} is nested beyond the limit of {MAX_NESTING} levels.")
 
@@ -153,3 +184,4 @@ def _check_xml(file: IO[bytes], name: str) -> None:
         limit, noun = (MAX_ROWS, "rows") if str(item).endswith("row") else (MAX_STRINGS, "strings")
         if items > limit:
             raise InputError(f"{name} is over the limit of {limit:,} {noun}.")
+    return has_formulas
