@@ -72,7 +72,7 @@ def command(
 
 def _time_extraction(dataset: str, count: int) -> None:
     from ece_bench.data import load_dataset
-    from ece_bench.speed.extraction import time_extraction
+    from ece_bench.speed import time_extraction
 
     dev = load_dataset(dataset).as_read("dev", first_segment=True)
     speed = time_extraction([example.text for example in dev[:count]])
