@@ -102,8 +102,7 @@ class ModelRow:
             return encoder_name(name) + comma + use
         if not self.proper_name.has_encoder:
             return "none"
-        # The shared training loop records its precision. Any other model may ignore the profile.
-        if not self.profile or self.records[0].training.precision is None:
+        if not self.follows_profile:
             return UNKNOWN
         kind, name = self.profile["encoder.kind"], self.profile["encoder.name"]
         if kind == "scratch":
@@ -114,6 +113,12 @@ class ModelRow:
     def profile(self) -> dict[str, Any]:
         """The profile that the model was trained with, by dotted key; empty if imported."""
         return dict(dotted_items(self.records[0].config.profile))
+
+    @property
+    def follows_profile(self) -> bool:
+        """Whether the profile's encoder and training settings are known to have been used."""
+        # The shared training loop records its precision. Any other model may ignore the profile.
+        return bool(self.profile) and self.records[0].training.precision is not None
 
     @property
     def timings(self) -> list[Timings]:

@@ -18,11 +18,12 @@ def origin_notes(rows: Sequence[ModelRow], shown_elsewhere: Collection[str] = ()
     """
     notes = [f"{row.label}: {row.description.rstrip('.')}." for row in rows if row.description]
     notes += submission_notes(rows)
+    trained = [row for row in rows if row.profile and row.proper_name.has_encoder]
+    shown = {*shown_elsewhere, *_keys_in_labels(trained)}
     by_recipe = defaultdict(list)
-    for row in rows:
-        if row.profile and row.proper_name.has_encoder:
-            recipe = {k: v for k, v in row.profile.items() if k not in shown_elsewhere}
-            by_recipe[json.dumps(recipe, sort_keys=True)].append(row.label)
+    for row in trained:
+        recipe = {key: value for key, value in _recipe(row).items() if key not in shown}
+        by_recipe[json.dumps(recipe, sort_keys=True)].append(row.label)
     if len(by_recipe) < 2:
         return notes
     # The largest group comes last, where it need not be listed.
@@ -49,18 +50,38 @@ def submission_notes(rows: Sequence[ModelRow]) -> list[str]:
     ]
 
 
+def _recipe(row: ModelRow) -> Recipe:
+    """The profile keys that are known to have shaped a row. Every model gets the texts as cut."""
+    if row.follows_profile:
+        return row.profile
+    optional = ("name", "encoder.", "training.")
+    return {key: value for key, value in row.profile.items() if not key.startswith(optional)}
+
+
+def _keys_in_labels(rows: Sequence[ModelRow]) -> set[str]:
+    """The keys whose values every row's label gives, as it does for the rows of a grid."""
+    points = [None if row.chosen_label else row.records[0].grid for row in rows]
+    keys = [set(point.values if point else ()) for point in points]
+    return set.intersection(*keys) if keys else set()
+
+
 def _distinguish(recipe: Recipe, recipes: Sequence[Recipe]) -> str:
     """Name a recipe by its profile, and by what sets it apart from others of that name."""
-    name = recipe.get("name")
+    if (name := recipe.get("name")) is None:
+        return f"its own procedure{_changes(recipe, recipes)}"
     namesakes = [other for other in recipes if other.get("name") == name and other != recipe]
     if not namesakes:
         return f"the {name} profile"
     if all(_duration(other) != _duration(recipe) for other in namesakes):
         return f"{name} with {_duration(recipe)}"
-    keys = [key for key in recipe if any(other.get(key) != recipe[key] for other in namesakes)]
+    return f"{name}{_changes(recipe, namesakes)}"
+
+
+def _changes(recipe: Recipe, others: Sequence[Recipe]) -> str:
+    keys = [key for key in recipe if any(other.get(key) != recipe[key] for other in others)]
     values = [f"{key} {recipe[key]}" for key in keys[:_KEYS_SHOWN]]
     more = " and other changes" if len(keys) > _KEYS_SHOWN else ""
-    return f"{name} with {', '.join(values)}{more}"
+    return f" with {', '.join(values)}{more}" if keys else ""
 
 
 def _duration(recipe: Recipe) -> str:

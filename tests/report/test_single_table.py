@@ -161,6 +161,17 @@ def test_each_row_says_how_it_was_made(tmp_path):
     assert "Training differs" not in render_table(build_table(["dualcor", "plmee"]))
 
 
+def test_a_model_with_its_own_loop_is_not_said_to_have_the_profiles_training(tmp_path):
+    own_loop = {"precision": None}
+    write_row(tmp_path, "loop", 1, config=OWN, training=own_loop)
+    uncut = {**OWN, "profile": {**PROFILE, "first_segment": False}}
+    write_row(tmp_path, "uncut", 1, config=uncut, training=own_loop)
+    for row, own in (("loop", ""), ("uncut", " with first_segment False")):
+        assert build_table([row, "dualcor"], tmp_path).notes[-1] == (
+            f"Training differs: its own procedure{own} for {row}; the compact profile for DualCor."
+        )
+
+
 def test_by_subset(reference):
     theirs, ours = records("plmee", by="subset", published=True)
     assert float(theirs["multi ece f1"]) == paper.SUBSETS.rows["plmee"]["multi"]["f1"]

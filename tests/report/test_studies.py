@@ -9,7 +9,7 @@ from ece_bench.report.figures import plots
 from ece_bench.report.selection import StoredRow, split_rows
 from ece_bench.results.reading import read_cells
 from ece_bench.results.record import GridPoint
-from tests.report.factory import write_row
+from tests.report.factory import PROFILE, write_row
 
 
 def write_variant(out, model, skill, splits=("dev", "test"), config=None, **keys):
@@ -96,6 +96,18 @@ def test_rows_of_a_grid_are_named_in_full_or_by_enough_of_their_values(grid):
         labels("dualcor (tag=a,b=c)")
     with pytest.raises(InputError, match=r"Unknown row 'dualcor \(learning_rate=0.1\)'"):
         labels("dualcor (learning_rate=0.1)=Fast")
+
+
+def test_a_note_gives_a_grids_profile_keys_only_where_the_labels_do_not(tmp_path):
+    for rate in (1, 2):
+        point = GridPoint(model="dualcor", values={"training.learning_rate": rate})
+        profile = {**PROFILE, "training": {**PROFILE["training"], "learning_rate": rate}}
+        config = {"adapter": "dualcor", "profile": profile}
+        write_row(tmp_path, point.row_name, 1, config=config, grid=point)
+    for rows, has_note in (("{},{}", False), ("{}=Slow,{}=Fast", True)):
+        named = rows.format("dualcor (learning_rate=1)", "dualcor (learning_rate=2)")
+        notes = " ".join(build_table(named, tmp_path).notes)
+        assert ("training.learning_rate 1" in notes) == has_note
 
 
 def test_a_figure_tells_the_rows_of_a_grid_apart(grid):
