@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ece_bench.data.variants import DataVariant
-from ece_bench.report.groups import Group
+from ece_bench.report.groups import Group, file_name
 from ece_bench.report.model_row import ModelRow
 from ece_bench.results.identity import row_differences
 
@@ -80,6 +80,12 @@ def find_studies(groups: Sequence[Group], scorer: str) -> Iterator[Study]:
             values = sorted(family, key=lambda value: -1 if value is None else value)
             on_split = {v: family[v].on_split("test" if is_tested else "dev") for v in values}
             has_scorer = all(scorer in group.scorers for group in family.values())
-            # Named after the group that is nearest to the whole, original dataset.
-            name = min(family.values(), key=lambda group: len(group.data.variant.suffix)).name
+            name = _name_without(key, family[values[0]])
             yield Study(key, on_split, scorer if has_scorer else "strict", name)
+
+
+def _name_without(key: str, group: Group) -> str:
+    """Return a group's name, less the part that gives its value of `key`."""
+    part = file_name(f"{key}={getattr(group.data.variant, key)}")
+    before, _, after = group.name.rpartition(f"-{part}")
+    return before + after if key in group.data.variant.changes else group.name

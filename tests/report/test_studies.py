@@ -54,6 +54,13 @@ def test_splits_get_their_mean_and_other_differences_are_named(tmp_path):
     assert "also differ: adapter_version was 1, is now 9" in " ".join(table.notes)
 
 
+def test_a_study_is_not_named_after_one_of_its_variants(tmp_path):
+    for seed in (1, 2):
+        write_variant(tmp_path, "dualcor", 0.4, split_seed=seed, train_fraction=0.5)
+    table, _ = table_of(tmp_path, "splits")
+    assert table.name == "table1-ece-ccks-train-fraction-0-5-compact-splits"
+
+
 def test_a_study_with_a_dev_only_variant_is_on_dev(tmp_path):
     write_variant(tmp_path, "dualcor", 0.4)
     half = write_variant(tmp_path, "dualcor", 0.3, splits=("dev",), train_fraction=0.5)
