@@ -59,9 +59,11 @@ def test_four_commands_lead_to_a_compiled_table(wheel, shared_data, tmp_path):
     shell(table)
     rows = {line.split(" & ")[0].strip(): line for line in (paper / "table.tex").open()}
     assert "46.63" in rows["DualCor (published)"]
+    assert "CNN, from scratch" in rows["Ours"]
     assert float(re.search(r"\d+\.\d+", rows["Ours"])[0]) > 5
 
     if not shutil.which("pdflatex"):
         pytest.skip("the last command needs pdflatex")
     shell(pdflatex)
     assert (paper / "paper.pdf").stat().st_size > 1000
+    assert "undefined" not in (paper / "paper.log").read_text("latin-1")

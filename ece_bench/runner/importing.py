@@ -37,6 +37,7 @@ def import_predictions(
     out: str | Path | None = None,
     dataset: str | Path | Dataset = DEFAULT_DATASET,
     description: str = "",
+    encoder: str = "",
     replace: bool = False,
 ) -> list[StoredCell]:
     """Score prediction files and store them as one row, as `ece-bench import` does.
@@ -48,7 +49,8 @@ def import_predictions(
         name: The row's name in tables.
         out: The results folder. The default is that of `run_experiment`.
         dataset: A built-in name, a folder, a file, or a loaded dataset.
-        description: What the model is, such as its encoder.
+        description: What the model is, for the note under a table.
+        encoder: For a table's Encoder column, such as "RoBERTa-large, fine-tuned".
         replace: Whether to replace a row of this name, with all its seeds.
 
     Returns:
@@ -59,6 +61,7 @@ def import_predictions(
     if not paths:
         raise InputError("There is no prediction file to import.")
     name, description = one_line(name), one_line(description)
+    training = FitSummary(base_model=one_line(encoder).strip() or None)
     out = default_results_folder() if out is None else Path(out).expanduser()
     if out.exists() and not out.is_dir():
         raise InputError(f"--out {out}: not a folder.")
@@ -77,7 +80,8 @@ def import_predictions(
             )
         with publishing(row) as folder:
             for seed, predicted in enumerate(seeds):
-                _write_cell(folder / f"seed-{seed}", name, description, seed, data, predicted)
+                cell = folder / f"seed-{seed}"
+                _write_cell(cell, name, description, training, seed, data, predicted)
         return read_cells(row)
 
 
@@ -115,7 +119,13 @@ def _check_distinct(paths: Sequence[Path], seeds: Sequence[Predictions]) -> None
 
 
 def _write_cell(
-    folder: Path, name: str, description: str, seed: int, dataset: Dataset, predicted: Predictions
+    folder: Path,
+    name: str,
+    description: str,
+    training: FitSummary,
+    seed: int,
+    dataset: Dataset,
+    predicted: Predictions,
 ) -> None:
     scores, counts = score_split(dataset, "test", predicted)
     record = RunRecord(
@@ -129,7 +139,7 @@ def _write_cell(
         # The libraries that are installed here did not make these predictions.
         versions={key: value for key, value in versions().items() if key in ("ece-bench", "code")},
         hardware={},
-        training=FitSummary(),
+        training=training,
         timings=None,
         scores={"test": scores},
     )

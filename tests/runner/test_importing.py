@@ -11,6 +11,7 @@ from ece_bench.adapter import FitSummary
 from ece_bench.data import Dataset, load_dataset, read_predictions, to_record, write_dataset
 from ece_bench.errors import InputError
 from ece_bench.metrics import score_file
+from ece_bench.report import build_table
 from ece_bench.results.identity import row_differences
 from ece_bench.results.reading import read_cells
 from ece_bench.results.record import IMPORTED, PREDICTIONS_FILE
@@ -213,3 +214,11 @@ def test_bad_arguments_are_refused(seeds, tmp_path, changes, message):
     arguments = {"files": seeds, "name": "mine", "out": tmp_path, "dataset": "sample"}
     with pytest.raises(InputError, match=message):
         import_predictions(**arguments | changes)
+
+
+def test_a_table_shows_the_encoder_that_was_given(seeds, tmp_path):
+    out = tmp_path / "out"
+    import_predictions(seeds, "told", out=out, dataset=sample(), encoder="XLM-R, fine-tuned")
+    import_predictions(seeds, "untold", out=out, dataset=sample())
+    rows = build_table("told,untold", out).sections[0].rows
+    assert [row[1].text for row in rows] == ["XLM-R, fine-tuned", "unknown"]
