@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ class RunResult:
 
     folder: Path
     # The finished cells, earlier ones included. After `dev_only`, their records hold no test score.
-    cells: list[StoredCell]
+    cells: list[StoredCell] = field(repr=False)
     # The cause of each failure, by a label such as "dualcor seed 0".
     failures: dict[str, str]
 

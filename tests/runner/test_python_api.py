@@ -3,12 +3,16 @@
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import ece_bench
 from ece_bench.errors import InputError
 from ece_bench.registry import load_model, model_spec
+from ece_bench.results.reading import read_cells
+from ece_bench.runner.run import RunResult
+from tests.report.factory import write_row
 
 SCRIPT = """
 import re, sys
@@ -111,3 +115,9 @@ def test_a_file_with_relative_imports_loads_and_tracks_its_package(tmp_path, mon
         ece_bench.run_experiment("demo", models=[spec], out=tmp_path / "out")
     with pytest.raises(InputError, match="rename the folder json"):
         load_model(f"{folder.rename(tmp_path / 'json') / 'model.py'}:Mine")
+
+
+def test_a_result_is_short_when_a_notebook_shows_it(tmp_path):
+    write_row(tmp_path, "mine", 3)
+    shown = repr(RunResult(Path("mine"), read_cells(tmp_path), {"mine seed 3": "No memory"}))
+    assert "No memory" in shown and len(shown) < 200
