@@ -103,7 +103,7 @@ class Declaration(Settings):
     @property
     def has_extra_data(self) -> bool:
         """Whether the method was trained on more than the corpus."""
-        return self.extra_data.lower() not in ("none", "no")
+        return self.extra_data.lower().rstrip(".") not in ("none", "no", "n/a")
 
 
 class Timings(BaseModel):

@@ -310,6 +310,11 @@ def test_on_a_phone_the_names_stay_in_view_and_nothing_else_scrolls_sideways(vis
     expect(block.locator("thead th").last).to_be_in_viewport(ratio=0.95)
 
 
+def test_on_a_phone_an_encoder_is_labelled_as_it_has_no_column(visit):
+    cell = visit("", PHONE).locator(".ranking:visible td.encoder").first
+    assert "Encoder" in cell.evaluate("cell => getComputedStyle(cell, '::before').content")
+
+
 @pytest.mark.parametrize("size", [PHONE, DESKTOP])
 def test_the_committed_page_fits_the_screen_in_light_and_dark(visit, size):
     brightness = "getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"

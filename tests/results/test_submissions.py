@@ -10,7 +10,7 @@ from ece_bench.errors import InputError
 from ece_bench.metrics import score_file
 from ece_bench.report import build_table, render_table
 from ece_bench.results.reading import read_cells
-from ece_bench.results.record import RUN_FILE
+from ece_bench.results.record import RUN_FILE, Declaration
 from ece_bench.runner.submission import read_submission
 from tests.results.archived_counts import RESULTS
 from tests.results.submitted_rows import SUBMISSIONS, contents, entries, outdated
@@ -141,3 +141,11 @@ def test_a_bad_folder_exits_2_and_stores_nothing(cli, entry, sample, tmp_path, s
 def test_a_name_is_plain_and_not_a_built_in_models(entry, name):
     with pytest.raises(InputError, match="Rename the folder"):
         read_submission(entry.rename(entry.with_name(name)))
+
+
+@pytest.mark.parametrize(
+    ("declared", "has_any"), [("none", False), ("None.", False), ("N/A", False), ("Notes", True)]
+)
+def test_the_usual_ways_to_declare_no_extra_data(declared, has_any):
+    declaration = Declaration(method="M", encoder="E", extra_data=declared, link="https://x.test")
+    assert declaration.has_extra_data == has_any
