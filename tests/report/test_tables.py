@@ -61,7 +61,7 @@ def test_own_models_stand_apart_and_the_best_are_bold(report):
     assert [row[0].text for row in papers] == [
         model_name(name).label for name in paper.main_models()
     ]
-    assert [row[0].text for row in others] == ["Linear", "mine", own]
+    assert [row[0].text for row in others] == ["Linear", "mine", own, "TriggerLink"]
     assert [row[0].text for row in papers + others if row[-1].bold] == ["DualCor", own]
     marks = {row[0].text: row[-1].mark for row in papers + others if row[-1].mark}
     assert {label: (mark.better, mark.test) for label, mark in marks.items()} == {
@@ -250,3 +250,12 @@ def test_wall_minutes_leave_out_resumed_cells(tmp_path):
     cost = tables(tmp_path)["table1-compact-cost"]
     assert line(cost, "dualcor")["Wall minutes"].text == "15.00"
     assert line(cost, "plmee")["Wall minutes"].text == "n/a"
+
+
+def test_the_cost_table_names_each_machine_once_and_in_words(tmp_path):
+    machine = {"cpu": "AMD EPYC", "cores": 2, "memory_gb": 23.5, "device": "cpu", "threads": 1}
+    write_row(tmp_path, "dualcor", 1, hardware=machine)
+    write_row(tmp_path, "plmee", 1, hardware=machine | {"kernel_cache": 8192})
+    write_row(tmp_path, "casece", 1, hardware=machine | {"gpu": "H100", "threads": 4})
+    note = "Hardware: AMD EPYC, 1 thread; H100, AMD EPYC, 4 threads."
+    assert note in tables(tmp_path)["table1-compact-cost"].notes

@@ -74,8 +74,16 @@ def millions(parameters: int | None) -> Entry:
 
 def hardware_note(machines: Iterable[Mapping[str, Any]]) -> str:
     """Return a note that lists each distinct machine."""
-    described = {
-        ", ".join(f"{key} {value}" for key, value in machine.items() if value is not None)
-        for machine in machines
-    }
-    return f"Hardware: {'; '.join(sorted(filter(None, described))) or 'not recorded'}."
+    described = sorted({_processors(machine) for machine in machines if machine})
+    return f"Hardware: {'; '.join(described) or 'not recorded'}."
+
+
+def _processors(machine: Mapping[str, Any]) -> str:
+    """What a cell ran on, such as "AMD EPYC, 1 thread"."""
+    threads = machine.get("threads")
+    parts = [
+        machine.get("gpu") or (machine.get("device") == "cuda" and "a GPU"),
+        machine.get("cpu") or machine.get("system"),
+        threads and f"{threads} thread{'s' * (threads != 1)}",
+    ]
+    return ", ".join(filter(None, parts))
