@@ -147,3 +147,15 @@ def test_no_results_exit_2(cli, tmp_path):
     for folder, cause in ((tmp_path, "no finished cells"), (tmp_path / "x", "no such folder")):
         done = cli("report", folder)
         assert done.returncode == 2 and cause in done.stderr
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_signs_of_an_ablations_label_are_typeset(tmp_path):
+    label = escape_latex("Ours – gate — ‘a’ “b” −1 2×3 ≤≥≈ αβγδεζηθικλμνξπρστυφϕχψω ΓΔΘΛΞΠΣΦΨΩ")
+    assert "U+" not in label
+    document = rf"\documentclass{{article}}\begin{{document}}{label}\end{{document}}"
+    (tmp_path / "label.tex").write_text(document)
+    command = ["pdflatex", "-halt-on-error", "label.tex"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    text = subprocess.check_output(["pdftotext", "label.pdf", "-"], cwd=tmp_path, text=True)
+    assert all(shown in text for shown in ("Ours – gate", "αβγδ", "λ", "ψω", "Ψ"))

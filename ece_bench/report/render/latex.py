@@ -8,7 +8,18 @@ from ece_bench.helpers.escaping import one_line
 from ece_bench.report.names import code_point
 from ece_bench.report.tables.table import Entry, Table
 
+# The command of each character that is set in math mode.
+_MATH = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφϕχψωΓΔΘΛΞΠΣΦΨΩ±×↑↓→≤≥≈",
+        """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
+        tau upsilon varphi phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega
+        pm times uparrow downarrow rightarrow leq geq approx""".split(),  # noqa: SIM905
+        strict=True,
+    )
+)
 _SYMBOLS = {
+    **{character: f"$\\{command}$" for character, command in _MATH.items()},
     **{character: f"\\{character}" for character in "&%$#_{}"},
     # After \\ or a rule, LaTeX would read these as the start of an optional argument.
     **{character: f"{{{character}}}" for character in "[*"},
@@ -20,12 +31,14 @@ _SYMBOLS = {
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
     '"': r"\texttt{\char34}",
-    "±": r"$\pm$",
     "†": r"$^\dagger$",
-    "↑": r"$\uparrow$",
-    "↓": r"$\downarrow$",
-    "→": r"$\rightarrow$",
-    "ϕ": r"$\phi$",
+    "−": r"$-$",
+    "–": r"\textendash{}",
+    "—": r"\textemdash{}",
+    "‘": r"\textquoteleft{}",
+    "’": r"\textquoteright{}",
+    "“": r"\textquotedblleft{}",
+    "”": r"\textquotedblright{}",
     "ß": r"\ss{}",
     "ø": r"\o{}",
     "æ": r"\ae{}",
