@@ -21,6 +21,9 @@ from ece_bench.report.tables.table import Column, Entry, Section, Table
 from tests.report.factory import write_row
 
 NAMES = ["my_model 50% & co", "=1+1", "<script>x</script>", r"[é] \input{x} $^~|#`\"--", "*模型*"]
+needs_latex = pytest.mark.skipif(
+    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex, pdftotext"
+)
 
 
 class Page(HTMLParser):
@@ -65,9 +68,7 @@ def test_latex_is_printable_ascii(text):
     assert escaped.isascii() and escaped.isprintable()
 
 
-@pytest.mark.skipif(
-    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex, pdftotext"
-)
+@needs_latex
 @pytest.mark.parametrize("packages", ["booktabs", "booktabs,graphicx"])
 def test_latex_compiles(chapters, tmp_path, packages):
     files = write_report(chapters, tmp_path, ["latex"], figures=False)
@@ -149,7 +150,7 @@ def test_no_results_exit_2(cli, tmp_path):
         assert done.returncode == 2 and cause in done.stderr
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@needs_latex
 def test_the_signs_of_an_ablations_label_are_typeset(tmp_path):
     label = escape_latex("Ours – gate — ‘a’ “b” −1 2×3 ≤≥≈ αβγδεζηθικλμνξπρστυφϕχψω ΓΔΘΛΞΠΣΦΨΩ")
     assert "U+" not in label

@@ -82,7 +82,7 @@ def _processors(machine: Mapping[str, Any]) -> str:
     """What a cell ran on, such as "AMD EPYC, 1 thread"."""
     threads = machine.get("threads")
     parts = [
-        machine.get("gpu") or (machine.get("device") == "cuda" and "a GPU"),
+        machine.get("gpu", "a GPU" if machine.get("device") == "cuda" else None),
         machine.get("cpu") or machine.get("system"),
         threads and f"{threads} thread{'s' * (threads != 1)}",
     ]
