@@ -36,8 +36,9 @@ from .components.type_prior import log_odds
 LINK_RANK = 64
 # Link scores stay within this bound, so that their exponentials are safe in float32.
 LINK_BOUND = 12.0
-# The sum has a term for each two tokens. This offset cancels that in a text of about 90.
-GRID_OFFSET = -9.0
+# The sum has a term for each two tokens, and the first offset cancels that in a text of about 90.
+# Where events are spans, only a few terms count for a pair.
+GRID_OFFSET, SPAN_OFFSET = -9.0, -3.0
 
 
 class TriggerLinkConfig(PairFirstConfig):
@@ -112,9 +113,8 @@ class TriggerLinkNetwork(Network):
         link = (query @ key.transpose(1, 2)).float() / math.sqrt(LINK_RANK)
         link = link + self.distance_bias(batch.length)
         link = LINK_BOUND * (link / LINK_BOUND).tanh()
-        return encoded, Triggers(
-            shared + as_cause, link, shared + as_effect, self.prior + GRID_OFFSET
-        )
+        prior = self.prior + (SPAN_OFFSET if self.task.span_events else GRID_OFFSET)
+        return encoded, Triggers(shared + as_cause, link, shared + as_effect, prior)
 
     def marked_rows(
         self, encoded: Encoded, pairs: Sequence[tuple[int, TokenPair]], grids: Tensor, batch: Batch
@@ -150,7 +150,8 @@ class TriggerLinkNetwork(Network):
         # Where pairs divide a grid, each needs a link in its region, and no link lies outside them.
         is_part = batch.tensor([not mask.all() for region in regions for mask in region])
         loss = loss + (functional.softplus(-own.logsumexp((1, 2))) * is_part).sum()
-        loss = loss + functional.softplus(outside.logsumexp((1, 2))).sum()
+        negatives = outside if self.task.span_events else outside.logsumexp((1, 2))
+        loss = loss + functional.softplus(negatives).sum()
         rows = [(link[0], pair) for link, pairs in gold.items() for pair in pairs]
         return loss + self.arguments.loss(self.marked_rows(encoded, rows, own, batch), batch)
 

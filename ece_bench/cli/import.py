@@ -20,7 +20,10 @@ def command(
         Option(metavar="DIR", help="Default: results, or my-results in a clone of ECE-Bench."),
     ] = None,
     dataset: Annotated[str, Option(help="A built-in name, a folder or a file.")] = "ece-ccks",
-    description: Annotated[str, Option(help="What the model is, such as its encoder.")] = "",
+    description: Annotated[str, Option(help="What the model is.")] = "",
+    encoder: Annotated[
+        str, Option(help="Its pretrained model, for a table's Encoder column.")
+    ] = "",
     replace: Annotated[
         bool, Option("--replace", help="Replace a row of this name, with all its seeds.")
     ] = False,
@@ -30,7 +33,13 @@ def command(
     from ece_bench.runner.importing import import_predictions
 
     cells = import_predictions(
-        files, name, out=out, dataset=dataset, description=description, replace=replace
+        files,
+        name,
+        out=out,
+        dataset=dataset,
+        description=description,
+        encoder=encoder,
+        replace=replace,
     )
     record = cells[0].record
     log(f"Stored {record.model} in {cells[0].path.parent}")
