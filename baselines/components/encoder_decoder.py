@@ -51,14 +51,7 @@ class EncoderDecoder(Pretrained):
         """Load a float32 copy of the model, set to decode greedily. Missing weights are errors."""
         from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 
-        model, report = self._load(
-            AutoModelForSeq2SeqLM.from_pretrained,
-            dtype=torch.float32,
-            use_kernels=False,
-            output_loading_info=True,
-        )
-        if missing := sorted(set(report["missing_keys"]) & set(dict(model.named_parameters()))):
-            raise self._error(f"its files lack {len(missing)} weights, such as {missing[0]}.")
+        model = self._load_weights(AutoModelForSeq2SeqLM)
         target = self.encode("0", is_target=True)
         start = getattr(self.config, "decoder_start_token_id", None)
         if hasattr(model, "prepare_decoder_input_ids_from_labels"):  # mBART's start is a language.

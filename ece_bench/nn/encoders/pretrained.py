@@ -37,9 +37,12 @@ class Pretrained:
         """Load a new float32 copy of the model. Missing weights are an error."""
         from transformers import AutoModel
 
+        return self._load_weights(AutoModel)
+
+    def _load_weights(self, auto_class: Any) -> Any:
         # By default, transformers downloads kernels from the Hub when training starts on CUDA.
         model, report = self._load(
-            AutoModel.from_pretrained,
+            auto_class.from_pretrained,
             dtype=torch.float32,
             use_kernels=False,
             output_loading_info=True,
