@@ -1,5 +1,6 @@
 """Small adapters, networks and encoders for the tests of neural models."""
 
+import random
 from functools import cache
 
 import torch
@@ -11,14 +12,26 @@ from ece_bench.metrics import count_texts, summarise
 from ece_bench.nn import Batch, NeuralAdapter
 from ece_bench.nn.task import TrainingStatistics
 from ece_bench.registry import load_model, model_names
+from ece_bench.schema import CausalPair, Example, span_event
 
 NEURAL = [name for name in model_names() if issubclass(load_model(name).cls, NeuralAdapter)]
+NOUNS = "rain floods smoke cancer heat fires debt strikes frost hunger noise stress".split()  # noqa: SIM905
 BRIEF = {"training.epochs": 2, "training.min_steps": 0}
 
 
 @cache
 def sample():
     return load_dataset("sample")
+
+
+def two_links(count, seed):
+    rng, examples = random.Random(seed), []
+    for number in range(count):
+        words = rng.sample(NOUNS, 4)
+        text = "{} causes {} while {} causes {}".format(*words)
+        a, b, c, d = (span_event(text, text.index(w), text.index(w) + len(w)) for w in words)
+        examples.append(Example(str(number), text, (CausalPair(a, b), CausalPair(c, d))))
+    return examples
 
 
 def build(

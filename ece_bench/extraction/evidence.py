@@ -12,5 +12,6 @@ def with_trigger_word(event: Event, text: str) -> Event:
     trigger = event.trigger
     if trigger is None or trigger.start is None:
         return event
-    word, start, end = next(word for word in rjieba.tokenize(text) if word[2] > trigger.start)
-    return replace(event, trigger=replace(trigger, text=word, start=start, end=end))
+    words = rjieba.tokenize(text.encode(errors="replace").decode())  # It takes no lone surrogate.
+    _, start, end = next(word for word in words if word[2] > trigger.start)
+    return replace(event, trigger=replace(trigger, text=text[start:end], start=start, end=end))

@@ -1,6 +1,5 @@
 """Texts that hold several pairs of the same types."""
 
-import random
 from dataclasses import replace
 
 import pytest
@@ -14,20 +13,9 @@ from ece_bench.nn import Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.span_events import in_layers, without_rivals
 from ece_bench.nn.spans import overlap
 from ece_bench.schema import UNTYPED, CausalPair, Example, span_event
-from tests.neural import build
+from tests.neural import build, two_links
 
 LINKING = ["bert-softmax", "bert-crf", "dmbert", "plmee", "casece", "pair-linking", "trigger-link"]
-NOUNS = "rain floods smoke cancer heat fires debt strikes frost hunger noise stress".split()  # noqa: SIM905
-
-
-def two_links(count, seed):
-    rng, examples = random.Random(seed), []
-    for number in range(count):
-        words = rng.sample(NOUNS, 4)
-        text = "{} causes {} while {} causes {}".format(*words)
-        a, b, c, d = (span_event(text, text.index(w), text.index(w) + len(w)) for w in words)
-        examples.append(Example(str(number), text, (CausalPair(a, b), CausalPair(c, d))))
-    return examples
 
 
 def untyped(model, main_metric="pair", **changes):

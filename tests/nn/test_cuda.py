@@ -3,7 +3,8 @@
 import pytest
 import torch
 
-from tests.neural import NEURAL, build, sample, weights
+from ece_bench.schema import UNTYPED
+from tests.neural import NEURAL, build, sample, two_links, weights
 from tests.nn.simulated_cuda import simulated_cuda
 
 # The low threshold makes a barely trained model go through all its stages.
@@ -44,6 +45,15 @@ def test_a_model_trains_predicts_and_reloads(model, on_profile, card, tmp_path):
     loaded.load(tmp_path / "saved")
     assert loaded.predict(TEXTS) == adapter.predict(TEXTS)
     assert not torch.are_deterministic_algorithms_enabled()
+
+
+@pytest.mark.parametrize("model", NEURAL)
+def test_a_model_trains_and_predicts_where_events_are_spans(model, card):
+    options = {"labels": UNTYPED, "language": "en", "main_metric": "pair", "device": "cuda:0"}
+    adapter, examples = build(model, changes=BRIEF, **options), two_links(8, 0)
+    adapter.fit(examples, examples[:2])
+    assert all(weight.is_cuda for weight in adapter.members[0].parameters())
+    assert len(adapter.predict(examples)) == len(examples)
 
 
 def test_training_resumes_within_an_epoch(on_profile, card, tmp_path, monkeypatch):

@@ -50,7 +50,7 @@ def test_each_threshold_is_tuned_on_its_own():
         found = (thresholds["a"] == 0.2) + (thresholds["b"] == 0.7)
         return [example.pairs if n < 12 * found else () for n, example in enumerate(DEV)]
 
-    assert tune_thresholds(decode, DEV, "ab", [0.2, 0.5, 0.7]) == (100, {"a": 0.2, "b": 0.7})
+    assert tune_thresholds(decode, DEV, "ab", [0.2, 0.5, 0.7], "ece") == (100, {"a": 0.2, "b": 0.7})
 
 
 def test_an_interrupted_ensemble_resumes_to_the_same_weights(tmp_path):
