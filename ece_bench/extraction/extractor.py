@@ -127,13 +127,9 @@ class Extractor:
     def _finished(self, pair: CausalPair, text: str) -> CausalPair:
         """Calibrate a pair's confidence, and widen its triggers from tokens to words."""
         cause, effect = (with_trigger_word(event, text) for event in pair.events)
-        return CausalPair(
-            cause,
-            effect,
-            self.calibration(pair.score)
-            if self.calibration and pair.score is not None
-            else pair.score,
-        )
+        if self.calibration is None or pair.score is None:
+            return CausalPair(cause, effect, pair.score)
+        return CausalPair(cause, effect, self.calibration(pair.score))
 
 
 def _merge(found: list[tuple[Offsets, list[CausalPair]]]) -> tuple[CausalPair, ...]:
