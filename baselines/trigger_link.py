@@ -36,8 +36,8 @@ from .components.type_prior import log_odds
 LINK_RANK = 64
 # Link scores stay within this bound, so that their exponentials are safe in float32.
 LINK_BOUND = 12.0
-# The sum has a term for each two tokens, and the first offset cancels that in a text of about 90.
-# Where events are spans, only a few terms count for a pair.
+# Added to every logit. The sum has tokens² terms, and GRID_OFFSET is -log(90²), for 90 tokens.
+# SPAN_OFFSET is for events that are single spans, where only a few terms count for a pair.
 GRID_OFFSET, SPAN_OFFSET = -9.0, -3.0
 
 

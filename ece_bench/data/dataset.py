@@ -83,7 +83,7 @@ class Dataset:
         separator = self.segment_separator if first_segment else None
         examples = []
         for example in self.split(split):
-            text = example.text.partition(separator)[0] if separator else example.text
+            text = first_segment_of(example.text, separator)
             text = text[: self.max_characters]
             if text != example.text:
                 pairs = tuple(pair.within(0, len(text)) for pair in example.pairs)
@@ -101,6 +101,11 @@ def default_main_metric(train: Iterable[Example]) -> MainMetric:
 def in_id_order(examples: Iterable[Example]) -> tuple[Example, ...]:
     """Sort examples by id, shorter ids first so that 9 comes before 10."""
     return tuple(sorted(examples, key=lambda example: (len(example.id), example.id)))
+
+
+def first_segment_of(text: str, separator: str | None) -> str:
+    """Return `text` up to its first `separator`, or all of it if there is none."""
+    return text.partition(separator)[0] if separator else text
 
 
 def text_key(text: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 
-from ece_bench.data.dataset import in_id_order, text_key
+from ece_bench.data.dataset import first_segment_of, in_id_order, text_key
 from ece_bench.schema import Example
 
 # An 80/10/10 pattern, ordered so that three texts are enough to fill every split.
@@ -51,7 +51,7 @@ def _stratified_groups(
     """Groups of equal texts, ordered by their rarest type pair and then at random."""
     groups = defaultdict(list)
     for example in in_id_order(examples):
-        text = example.text.partition(separator)[0] if separator else example.text
+        text = first_segment_of(example.text, separator)
         groups[text_key(text)].append(example)
     type_pairs = {
         text: {p.types for example in group for p in example.pairs}

@@ -5,7 +5,13 @@ from collections.abc import Iterable
 from statistics import fmean, median
 from typing import Any
 
-from ece_bench.data.dataset import SPLITS, Dataset, shares_segment_with_train, text_key
+from ece_bench.data.dataset import (
+    SPLITS,
+    Dataset,
+    first_segment_of,
+    shares_segment_with_train,
+    text_key,
+)
 from ece_bench.schema import Argument, Event, Example, Labels
 
 
@@ -75,7 +81,7 @@ def _repeated_sentences(dataset: Dataset) -> dict[str, int]:
     for split in SPLITS:
         for example in dataset.split(split):
             pairs = frozenset((pair.types, pair.argument_strings) for pair in example.pairs)
-            sentence = example.text.partition(separator)[0] if separator else example.text
+            sentence = first_segment_of(example.text, separator)
             labels[sentence].append((split, pairs))
     repeated = [records for records in labels.values() if len(records) > 1]
     differing = [records for records in repeated if len({pairs for _, pairs in records}) > 1]

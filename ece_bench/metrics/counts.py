@@ -20,7 +20,7 @@ Pairs = Sequence[CausalPair]
 
 def _count_strict(gold: Pairs, predicted: Pairs) -> list[strict.Counts]:
     *others, pair = strict.count(gold, predicted)
-    # A partial match needs a pair left over on both sides.
+    # If `pair` has no false positive or no false negative, `partial` cannot match any more.
     return [*others, pair, partial.count(gold, predicted) if all(pair[1:]) else pair]
 
 
