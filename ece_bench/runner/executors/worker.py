@@ -16,7 +16,7 @@ from loky.backend import get_context
 from ece_bench.errors import InputError, TrainingError
 from ece_bench.helpers.console import log
 from ece_bench.helpers.environment import environment_variable
-from ece_bench.helpers.memory import keep_freed_memory
+from ece_bench.helpers.memory import HUGE_PAGES, keep_freed_memory
 from ece_bench.helpers.progress import Progress
 from ece_bench.helpers.redaction import redact
 from ece_bench.model_import import base_search_path
@@ -52,6 +52,7 @@ class Worker:
         self._output, their_output = multiprocessing.Pipe(duplex=False)
         environment = {
             "TQDM_MININTERVAL": "10",  # Each redrawing of a download's bar becomes a line.
+            **HUGE_PAGES,
             **os.environ,
             **dict.fromkeys(_THREAD_VARIABLES, str(slot.threads)),
             # So that the order of a set of strings follows from the seed too.
