@@ -23,6 +23,8 @@ def write_dataset(dataset: Dataset, folder: str | Path) -> None:
             raise InputError(f"{folder / name} exists already; name another folder.")
     if folder.is_file():
         raise InputError(f"{folder} is a file; name a folder.")
+    if empty := [split for split in SPLITS if not dataset.split(split)]:
+        raise InputError(f"{dataset.name} has too few texts to write: {empty[0]} would be empty.")
     metadata = Metadata.of(dataset)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:

@@ -96,7 +96,7 @@ class Task:
             For each row, a list of (index within the row, probability), in index order.
         """
         flat, k = probabilities.flatten(1), per_pair * self.most_pairs
-        keep = flat >= (floor or self.floor)
+        keep = flat >= (self.floor if floor is None else floor)
         if keep.count_nonzero(1).max() > k:
             keep &= keep.new_zeros(flat.shape).scatter_(1, flat.topk(k).indices, True)
         indices = keep.view(probabilities.shape).nonzero()

@@ -87,3 +87,10 @@ def test_bad_metadata_names_the_file_and_the_cause(tmp_path, content, cause):
     (tmp_path / "ece-bench.json").write_text(content)
     with pytest.raises(InputError, match=rf"ece-bench\.json.*{cause}"):
         load_dataset(tmp_path)
+
+
+def test_too_few_texts_for_three_splits_are_not_written(tmp_path):
+    (tmp_path / "a.csv").write_text("text,cause,effect\nFrost hit tea.,Frost,hit tea\n")
+    with pytest.raises(InputError, match="dev would be empty"):
+        write_dataset(audit_dataset(tmp_path / "a.csv").dataset, tmp_path / "out")
+    assert not (tmp_path / "out").exists()

@@ -17,6 +17,8 @@ LONG = "巴西矿难发生以后全球铁矿石的供应明显减少而且港口
         ("矿难导致铁矿\n石减产", "zh", "矿难导致铁矿石减产"),
         ("矿难导致P \r\n  VC减产", "zh", "矿难导致PVC减产"),
         ("Frost in\r\nBrazil cut output", "en", "Frost in Brazil cut output"),
+        ("矿难导致\n钢价上涨", "zh", "矿难导致钢价上涨"),
+        ("矿难发生，铁矿石\n供应减少导致钢价上涨", "zh", "矿难发生，铁矿石供应减少导致钢价上涨"),
         ("价格上涨\n5.2%", "zh", "价格上涨5.2%"),
     ],
 )
@@ -31,6 +33,11 @@ def test_a_wrapped_line_is_joined_to_the_next(given_text, language, joined):
         "铜涨价\n\n铝跌价\n",
         f"市场快讯\n{LONG}",
         "1、铜涨价\n2、铝跌价\n- 锌持平",
+        "铜矿大幅减产\n电缆价格上涨",
+        "铜价上涨\n铝价下跌\n锌价持平",
+        "矿难导致铁矿石减产\n大豆价格上涨",
+        "智利矿工罢工，铜矿减产\n需求旺盛，电缆企业订单明显增加\n天气转凉，煤价回升\n油价持平",
+        "Frost hits Brazil\nCoffee prices rise",
     ],
 )
 def test_a_break_that_was_meant_stays(text):
