@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ece_bench.data.formats.links import DENIED, denies
+from ece_bench.data.formats.link_labels import denies
+from ece_bench.data.formats.links import DENIED
 from ece_bench.data.options import read_options
 from ece_bench.data.problems import SourceRecord, short_repr
 from ece_bench.errors import InputError

@@ -311,3 +311,14 @@ def test_any_value_anywhere_raises_nothing_but_input_errors(tmp_path_factory, va
     ]
     text = CLEAN + "".join(f"{dump(r)}\n" for r in records)
     read_every_way(saved(tmp_path_factory.getbasetemp(), text))
+
+
+@pytest.mark.parametrize("mark", [{"relation": "NonCausal"}, {"negated": True}, {"causal": 0}])
+def test_a_native_pair_that_is_marked_as_not_causal_is_refused(tmp_path, mark):
+    def saved(extra):
+        pairs = [{"cause": "Frost", "effect": "hit tea"} | extra]
+        return write(tmp_path / "a.jsonl", [{"id": 1, "text": "Frost hit tea.", "pairs": pairs}])
+
+    with pytest.raises(InputError, match="line 1: a pair is marked as negated or not causal"):
+        read_examples(saved(mark))
+    assert read_examples(saved({"relation": "causes", "negated": False, "label": 0}))[0].pairs

@@ -262,3 +262,10 @@ def test_fincausal(shared_data, suffix):
     audit = audit_dataset(path)
     kept = audit.dataset.train + audit.dataset.dev + audit.dataset.test
     assert ([p.line for p in audit.problems], sum(len(e.pairs) for e in kept)) == ([4], 7)
+
+
+def test_rows_that_end_before_their_cause_are_counted(tmp_path, caplog):
+    read_examples(save_csv(tmp_path, [HEADER, *ROWS]))
+    assert not caplog.text
+    read_examples(save_csv(tmp_path, [HEADER, *ROWS, ["Rain fell and"], []]))
+    assert "no pair: 1, from row 6" in caplog.text

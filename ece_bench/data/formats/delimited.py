@@ -17,12 +17,14 @@ from ece_bench.data.formats.table import (
     find_header,
     likeness,
 )
-from ece_bench.data.problems import RecordError
+from ece_bench.data.problems import RecordError, log_findings
 
 SUFFIXES = (".csv", ".tsv")
 MAX_HEADER_CHARACTERS = 20_000
 # After a stray quote, a row may span this many of the lines that are read again.
 MAX_LINES_REREAD = 50
+
+NumberedRows = Iterator[tuple[int, Cells | RecordError]]
 
 
 def read_rows(
@@ -44,7 +46,25 @@ def read_rows(
     if need_pairs:
         check_size(path)
     rows = _rows(islice(lines, header.index + 1, None), separator, len(header.cells))
-    return lines, header.entries(enumerate(rows, first + header.index + 1))
+    numbered: NumberedRows = enumerate(rows, first + header.index + 1)
+    if need_pairs:
+        numbered = _counting_short_rows(numbered, header, path)
+    return lines, header.entries(numbered)
+
+
+def _counting_short_rows(rows: NumberedRows, header: Header, path: Source) -> NumberedRows:
+    """Spreadsheets may leave off a row's empty cells, but such a row may also have been cut."""
+    first_side, short = min(header.columns["cause"], header.columns["effect"]), []
+    for number, cells in rows:
+        if not isinstance(cells, RecordError) and len(cells) <= first_side and any(cells):
+            short.append(number)
+        yield number, cells
+    if short:
+        note = (
+            f"{source_name(path)}: rows that end before their cause and effect are read as texts "
+            f"with no pair: {len(short):,}, from row {short[0]}."
+        )
+        log_findings([note], [])
 
 
 def _is_plainly_a_header(header: Header, need_pairs: bool) -> bool:

@@ -8,20 +8,17 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from ece_bench.data.dataset import label_key
+from ece_bench.data.formats.link_labels import NOT_CAUSAL, UNLABELLED
 from ece_bench.data.problems import RecordError, SourceRecord, short_repr
 from ece_bench.schema import UNTYPED, Argument, CausalPair, Event, span_event
 
 DENIED = "links that the annotation denies"
 HALF_MADE = "links that lack a cause, an effect or a direction"
 UNLINKED = "spans and events that are in no link"
-UNLABELLED = "unlabelled"
 
 # Span labels that say which side a span is on, or nothing at all, and so are no event types.
 CAUSES, EFFECTS = {"cause", "reason", "原因"}, {"effect", "result", "consequence", "结果"}
 _NOT_TYPES = CAUSES | EFFECTS | {"argument", "span", "event", "entity", ""}
-_NOT_CAUSAL = r"(^|[\W_])(no|non|not)[\W_]*(a[\W_]*)?(caus|rel|link)|[非无]因果"
-_NO = r"0|0\.0|n|no|n/?a|false|none|other|unrelated|否|无|无关"
-_DENIAL = re.compile(rf"{_NOT_CAUSAL}|^({_NO})$|zero|negat(ed|ion)|denie")
 # Relation labels whose arrow points from the effect to the cause.
 _BACKWARD = re.compile(
     r"(ed|cause)[\W_]*by$|from$|due[\W_]*to|because|(result|effect|consequence)s?[\W_]*of$"
@@ -44,11 +41,6 @@ class Link(NamedTuple):
     is_denied: bool = False
 
 
-def denies(label: str) -> bool:
-    """Whether a relation label, such as "NonCausal" or "Rel_Zero", says that there is no link."""
-    return bool(_DENIAL.search(label_key(label)))
-
-
 def add_links(record: SourceRecord, events: Mapping[str, Event], links: Sequence[Link]) -> None:
     """Give `record` a pair for each whole link. An event's type is its label in the tool."""
     pairs, relations, left_out = [], [], list(record.left_out)
@@ -57,7 +49,7 @@ def add_links(record: SourceRecord, events: Mapping[str, Event], links: Sequence
         source, target = events.get(link.source), events.get(link.target)
         if source is None or target is None or link.source == link.target:
             left_out.append((HALF_MADE, labels[0]))
-        elif link.is_denied or re.search(_NOT_CAUSAL, f"{source.type}|{target.type}".lower()):
+        elif link.is_denied or re.search(NOT_CAUSAL, f"{source.type}|{target.type}".lower()):
             left_out.append((DENIED, labels[0]))
         elif (is_backward := _is_backward(link, source, target)) is None:
             left_out.append((HALF_MADE, labels[0]))

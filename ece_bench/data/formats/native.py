@@ -13,6 +13,7 @@ from ece_bench.data.formats.fields import (
     is_empty,
     refuse_unread_sides,
 )
+from ece_bench.data.formats.link_labels import RELATION_KEYS, denies, is_negated, labels_of
 from ece_bench.data.problems import RecordError, short_repr
 from ece_bench.schema import UNTYPED, Argument, CausalPair, Event
 
@@ -22,11 +23,17 @@ PAIR_KEYS = frozenset(
     side + detail for side in ("cause", "effect") for detail in ("", "_type", "_start", "_end")
 )
 _EVENT_KEYS = ("type", "id", "score")
+# A model's `label` may be the number of a class, where 0 denies nothing.
+_DENYING_KEYS = tuple(key for key in RELATION_KEYS if key != "label")
 
 
 def parse_pairs(record: Record) -> tuple[CausalPair, ...]:
     """Return the pairs of a native record."""
-    return tuple(map(parse_pair, as_objects(record["pairs"], "pairs")))
+    pairs = as_objects(record["pairs"], "pairs")
+    for pair in (pair for pair in pairs if len(pair) > 2):
+        if is_negated(pair) or any(map(denies, labels_of(pair, _DENYING_KEYS))):
+            raise RecordError("a pair is marked as negated or not causal. Leave it out of 'pairs'.")
+    return tuple(map(parse_pair, pairs))
 
 
 def parse_pair(pair: Record) -> CausalPair:

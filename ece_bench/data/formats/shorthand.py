@@ -4,15 +4,12 @@ import re
 import unicodedata
 
 from ece_bench.data.formats.fields import Record, is_empty, refuse_unread_sides
-from ece_bench.data.formats.links import DENIED, HALF_MADE, UNLABELLED, denies
+from ece_bench.data.formats.link_labels import YES, denies, is_negated, labels_of
+from ece_bench.data.formats.links import DENIED, HALF_MADE
 from ece_bench.data.formats.native import PAIR_KEYS, parse_pair
 from ece_bench.data.problems import RecordError, SourceRecord
 from ece_bench.schema import Argument, CausalPair, Event
 
-# Keys that label the link, and may deny it.
-RELATION_KEYS = ("relation", "relation_type", "causal", "is_causal", "label")
-NEGATION_KEYS = ("negated", "is_negated", "negation")
-_YES = {"1", "1.0", "true", "yes", "y", "x", "causal", "negated", "是"}
 # These stand for an empty cell: in an offset, or in both the cause and the effect.
 _NEVER_SPANS = {"-", "--", "–", "—", "n/a", "none", "无"}
 PLACEHOLDERS = _NEVER_SPANS | {"na", "nan", "null"}
@@ -25,13 +22,13 @@ def parse(row: Record, record: SourceRecord) -> None:
     """Give `record` the row's pair, if it has one."""
     padding = len(record.text or "") - len((record.text or "").lstrip())
     record.is_row, record.text = True, record.text and record.text.strip()
-    labels = [_label(row[key]) for key in RELATION_KEYS if key in row]
+    labels = labels_of(row)
     if _is_blank(row.get("cause")) and _is_blank(row.get("effect")):
         refuse_unread_sides(row, PAIR_KEYS, "Give each pair as a 'cause' and an 'effect'.")
         has_types = not (_is_blank(row.get("cause_type")) and _is_blank(row.get("effect_type")))
         if record.text == "":
             record.is_labelled, record.left_out = False, (("rows with no text or pair", ""),)
-        elif has_types or any(label.lower() in _YES for label in labels):
+        elif has_types or any(label.lower() in YES for label in labels):
             record.left_out = ((HALF_MADE, ""),)
         return
     if record.text == "":
@@ -53,15 +50,10 @@ def parse(row: Record, record: SourceRecord) -> None:
             for event in pair.events
         )
         pair = CausalPair(cause, effect, pair.score)
-    is_negated = any(_label(row[key]).lower() in _YES for key in NEGATION_KEYS if key in row)
-    if is_negated or any(map(denies, labels[1:])):
+    if is_negated(row) or any(map(denies, labels[1:])):
         record.left_out = ((DENIED, "".join(labels[:1])),)
     else:
         record.pairs, record.relations = (pair,), ((labels[0],),) if labels else ()
-
-
-def _label(value: object) -> str:
-    return UNLABELLED if is_empty(value) else str(value).strip()
 
 
 def _is_blank(side: object) -> bool:

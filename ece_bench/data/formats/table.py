@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ece_bench.data.formats.fields import is_about_a_side
-from ece_bench.data.formats.shorthand import NEGATION_KEYS, RELATION_KEYS
+from ece_bench.data.formats.link_labels import NEGATION_KEYS, RELATION_KEYS
 from ece_bench.data.problems import RecordError, short_repr
 from ece_bench.errors import InputError
 
