@@ -1,6 +1,7 @@
 """Sending a class that no other process can import, as from a script or notebook, to a worker."""
 
 import copyreg
+import dis
 import hashlib
 import io
 import re
@@ -148,6 +149,7 @@ class _Fingerprint:
 
 
 def _names(code: CodeType) -> list[str]:
-    """The global and attribute names that `code` and the functions inside it use."""
+    """The global names that `code` and the functions inside it use."""
     inner = (name for c in code.co_consts if isinstance(c, CodeType) for name in _names(c))
-    return [*code.co_names, *inner]
+    loads = (i for i in dis.get_instructions(code) if i.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
+    return [*(instruction.argval for instruction in loads), *inner]

@@ -65,6 +65,15 @@ class ModelEntry:
             stored[key].sort(key=str)
         return masked(stored)
 
+    def implied_settings(self, values: dict[str, Any]) -> list[str]:
+        """List the settings that have the value which a cell from before them is taken to have."""
+        config, former = self.configure(values), self.config_class.former_values
+        return [
+            key
+            for key, field in self.config_class.model_fields.items()
+            if getattr(config, key) == former.get(key, field.default)
+        ]
+
     def complete_stored(self, values: dict[str, Any]) -> dict[str, Any]:
         """Make stored settings usable: a setting that was added since takes its former value,
         and a masked secret its default."""

@@ -81,8 +81,10 @@ def command(
     if dry_run:
         plan = plan_experiment(experiment, **selection)
         announce(plan)
-        _print_statuses(plan)
+        _print_statuses(plan, replacing=replace, force=force, update_reference=update_reference)
         return
+    # A second --force would start again.
+    again = "the same command" + (", with --replace in place of --force," if force else " again")
     try:
         result = run_experiment(
             experiment,
@@ -96,7 +98,7 @@ def command(
             **selection,
         )
     except KeyboardInterrupt:
-        typer.echo("Interrupted. Run the same command again to go on.", err=True)
+        typer.echo(f"Interrupted. Run {again} to go on.", err=True)
         raise typer.Exit(130) from None
     if result.cells:
         from ece_bench.report import summary_table
@@ -104,15 +106,19 @@ def command(
         print(printable(summary_table(result.cells)))
     if result.failures:
         failed = "".join(f"\n  {label}: {cause}" for label, cause in result.failures.items())
-        raise TrainingError(f"Some cells failed; the same command tries them again.{failed}")
+        raise TrainingError(f"Some cells failed. Run {again} to retry them.{failed}")
 
 
-def _print_statuses(plan: "Plan") -> None:
-    from ece_bench.runner.cell import cell_status
+def _print_statuses(plan: "Plan", *, force: bool, **options: bool) -> None:
+    from ece_bench.helpers.console import log
+    from ece_bench.runner.earlier import cells_to_run, planned_statuses
 
     states = Counter[str]()
-    for cell in plan.cells:
-        state, reason = cell_status(cell)
+    for cell, (state, reason) in planned_statuses(plan, force=force):
         states[state] += 1
         print(printable(f"{state:<12} {cell.label}" + (f" ({reason})" if reason else "")))
     typer.echo(", ".join(f"{count} {state}" for state, count in states.items()), err=True)
+    try:
+        cells_to_run(plan, force=force, **options)
+    except InputError as refusal:
+        log(f"A run would stop here. {refusal}")

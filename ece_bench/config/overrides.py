@@ -1,6 +1,7 @@
 """Changes to nested settings, as `--set key=value` gives them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
 from typing import Any
 
 from ece_bench.config.yaml_file import MAX_DEPTH, parse_yaml
@@ -21,18 +22,23 @@ def parse_assignments(assignments: Iterable[str] | None, option: str = "--set") 
 
 
 def with_overrides(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a copy of nested `values` with `overrides` merged in. A dotted key is a path."""
+    """Return a copy of nested `values` with `overrides` merged in.
+
+    A dotted key of `overrides` is a path. Keys inside a value are data, such as `Life.Die`.
+    """
     merged = dict(values)
     for dotted, value in overrides.items():
-        if str(dotted).count(".") > MAX_DEPTH:
+        if len(path := str(dotted).split(".")) > MAX_DEPTH + 1:
             raise InputError(f"The key {dotted[:40]!r} is nested more than {MAX_DEPTH} deep.")
-        key, _, rest = str(dotted).partition(".")
-        change = {rest: value} if rest else value
-        if isinstance(change, dict):
-            inner = merged.get(key)
-            change = with_overrides(inner if isinstance(inner, dict) else {}, change)
-        merged[key] = change
+        merged = _merged(merged, reduce(lambda inner, key: {key: inner}, reversed(path), value))
     return merged
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if not isinstance(new, dict):
+        return new
+    kept = old if isinstance(old, dict) else {}
+    return kept | {key: _merged(kept.get(key), value) for key, value in new.items()}
 
 
 def dotted_items(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

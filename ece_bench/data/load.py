@@ -50,13 +50,14 @@ def load_dataset(
     """Load a built-in dataset, a folder of splits, or one file, which is split by `split_seed`.
 
     A built-in name always means the built-in dataset; a folder of that name is `./name`. A Dataset
-    is passed through, with its checksum renewed in case its examples were changed. `encoding` and
-    `relations` are those of `reading_with`.
+    is passed through. Its examples may have been changed, so its checksum is renewed, and it keeps
+    a corpus's name only if it equals that. `encoding` and `relations` are those of `reading_with`.
     """
     if isinstance(given := name_or_path, Dataset):
         renewed = given.with_splits({split: given.split(split) for split in SPLITS})
-        is_changed = renewed.checksum != given.checksum
-        return replace(renewed, name=_own_name(given.name)) if is_changed else renewed
+        if given.name in DATASETS and load_corpus(given.name).checksum == renewed.checksum:
+            return renewed
+        return replace(renewed, name=_own_name(given.name))
     with reading_with(encoding, relations):
         audit = audit_dataset(given, split_seed)
     advice = "; `ece-bench data` lists them, and with --write DIR --drop-invalid leaves them out"

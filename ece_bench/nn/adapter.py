@@ -20,7 +20,7 @@ from ece_bench.nn.network import Network
 from ece_bench.nn.span_events import has_span_events, without_rivals
 from ece_bench.nn.task import Task, TrainingStatistics
 from ece_bench.nn.training import seed_torch, train_network
-from ece_bench.nn.training_state import weights_of
+from ece_bench.nn.training_state import precisions_so_far, weights_of
 from ece_bench.schema import CausalPair, Example, Text
 from ece_bench.settings import Settings
 
@@ -103,6 +103,7 @@ class NeuralAdapter(BaseAdapter):
             metric = self.context.main_metric
             return tune_thresholds(decode, dev, names, settings.thresholds, metric)
 
+        precisions = precisions_so_far(self.backbone.precision, self.context.work_dir)
         self.members, runs = [], []
         for member in range(settings.members):
             seed_torch(self.context.seed, member, 0)
@@ -119,7 +120,7 @@ class NeuralAdapter(BaseAdapter):
             parameters=trained + frozen,
             trained_parameters=trained,
             members=settings.members,
-            precision=self.backbone.precision,
+            precision=precisions,
             thresholds=tune(self.members)[1],
             curve=tuple(epoch for curve, _ in runs for epoch in curve),
             cache_core_seconds=self.backbone.cache_core_seconds,

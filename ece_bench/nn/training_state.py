@@ -106,3 +106,11 @@ class TrainingState:
         torch.set_rng_state(self._generators["cpu"])
         if self.device.type == "cuda" and "cuda" in self._generators:
             torch.cuda.set_rng_state(self._generators["cuda"], self.device)
+
+
+def precisions_so_far(precision: str, work_dir: Path | None) -> str:
+    """Note this attempt's precision, and name those of all: `auto` differs between processors."""
+    if work_dir is None:
+        return precision
+    (work_dir / f"precision.{precision}").touch()
+    return " and ".join(sorted(mark.suffix[1:] for mark in work_dir.glob("precision.*")))

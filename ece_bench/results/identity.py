@@ -76,10 +76,15 @@ def differences(
 
 def row_differences(first: RunRecord, second: RunRecord) -> list[str]:
     """List why two stored cells cannot be averaged as seeds of one model."""
-    config = second.config.model_copy(update={"seed": first.config.seed})
+
+    def comparable(record: RunRecord, other: RunRecord) -> CellConfig:
+        added = set(record.implied_settings) - other.config.settings.keys()
+        settings = {k: v for k, v in record.config.settings.items() if k not in added}
+        return record.config.model_copy(update={"seed": 0, "settings": settings})
+
     files = first.dynamic_sources.items()
     return [
-        *_config_differences(first.config, config),
+        *_config_differences(comparable(first, second), comparable(second, first)),
         *(
             f"{f} has changed"
             for f, digest in files

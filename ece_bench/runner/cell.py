@@ -40,9 +40,8 @@ class Cell:
     config: CellConfig
     data: DataRecord | None
     dev_only: bool = False
-    # Whether to train over a stored cell that is out of date, and over one that is not.
+    # Whether to train over a stored cell that is out of date.
     replace: bool = False
-    force: bool = False
 
     @property
     def label(self) -> str:
@@ -72,6 +71,11 @@ class Cell:
     def failure_log(self) -> Path:
         """The cause and traceback of the last failure."""
         return hidden_sibling(self.path, "failed.log")
+
+    @property
+    def redo_mark(self) -> Path:
+        """Made by `--force`. While it exists, the stored cell does not count as done."""
+        return hidden_sibling(self.path, "redo")
 
     def with_seed(self, seed: int) -> Self:
         """Return the cell of the same row with another seed."""
@@ -103,9 +107,13 @@ class Cell:
         renamed = [f"it is stored as {record.model}"] if record.model != self.model else []
         return renamed + differences(record, load_model(self.adapter), self.config, self.data)
 
+    def unfinished_work(self) -> list[Path]:
+        """List the work folders of all attempts at this cell, whatever their identity."""
+        return list(self.path.parent.glob(hidden_sibling(self.path, "work-*").name))
+
     def discard_unfinished_work(self) -> None:
         """Delete the training state of every attempt at this cell. Hold the cell's lock."""
-        for work_dir in self.path.parent.glob(hidden_sibling(self.path, "work-*").name):
+        for work_dir in self.unfinished_work():
             shutil.rmtree(work_dir, ignore_errors=True)
 
 
@@ -132,6 +140,8 @@ def cell_status(cell: Cell) -> Status:
             check_sizes(cell.path / CHECKPOINT_FOLDER)
     except InputError as error:
         return Status("pending", str(error))
+    if cell.redo_mark.exists():
+        return Status("pending", "--force did not finish")
     if not stored.record.scores.keys() >= set(cell.splits):
         return Status("pending", f"scored on {' and '.join(stored.record.scores)} only")
     return Status("done")

@@ -10,19 +10,25 @@ from ece_bench.errors import InputError
 from ece_bench.helpers.console import log
 from ece_bench.results.identity import data_differences, profile_differences
 from ece_bench.results.reading import read_cells
+from ece_bench.results.record import PREDICTIONS_FILE
 from ece_bench.results.reference import is_reference
-from ece_bench.runner.cell import Cell, cell_status
+from ece_bench.runner.cell import Cell, Status, cell_status
 from ece_bench.runner.plan import Plan
 from ece_bench.runner.store import cell_lock
 
 MOST_LISTED = 5
 
 
+def planned_statuses(plan: Plan, *, force: bool) -> list[tuple[Cell, Status]]:
+    """Return each cell with its status. With `force`, none is done."""
+    statuses = ((cell, cell_status(cell)) for cell in plan.cells)
+    return [(c, Status("pending") if force and s.state == "done" else s) for c, s in statuses]
+
+
 def cells_to_run(plan: Plan, *, replacing: bool, force: bool, update_reference: bool) -> list[Cell]:
     """Return the cells to train. Raise if one would overwrite or join a different result."""
-    statuses = [(cell, cell_status(cell)) for cell in plan.cells]
-    wanted = [(cell, status) for cell, status in statuses if force or status.state != "done"]
-    cells = [replace(cell, replace=replacing or force, force=force) for cell, _ in wanted]
+    wanted = [(c, s) for c, s in planned_statuses(plan, force=force) if s.state != "done"]
+    cells = [replace(cell, replace=replacing or force) for cell, _ in wanted]
     if not cells:
         return []
     if is_reference(plan.folder) and (cells[0].dev_only or not update_reference):
@@ -33,6 +39,16 @@ def cells_to_run(plan: Plan, *, replacing: bool, force: bool, update_reference: 
     stale = [
         f"{cell.label}: {reason}" for cell, (state, reason) in wanted if state == "out of date"
     ]
+    tested = [
+        cell.label
+        for cell, (state, _) in wanted
+        if (force or state == "out of date") and (cell.path / PREDICTIONS_FILE).exists()
+    ]
+    if tested and cells[0].dev_only:
+        raise InputError(
+            f"{plan.folder} holds cells whose test scores --dev-only would delete:"
+            f"{_listed(tested)}\nTune in another folder, with --out DIR."
+        )
     other_seeds, other_rows = _unplanned_differences(plan, cells)
     if (stale or other_seeds) and not cells[0].replace:
         raise InputError(
@@ -44,10 +60,15 @@ def cells_to_run(plan: Plan, *, replacing: bool, force: bool, update_reference: 
             log(f"{cell.label} runs again ({reason})")
     if kept := other_seeds + other_rows:
         log(f"{plan.folder} also keeps cells that were made differently:{_listed(kept)}")
-    for cell in cells if force else ():
+    return cells
+
+
+def mark_for_redoing(cells: Sequence[Cell]) -> None:
+    """Make `cells` pending from the start. What is stored stays until its successor is done."""
+    for cell in cells:
         with suppress(Timeout), cell_lock(cell.path).acquire(blocking=False):
             cell.discard_unfinished_work()
-    return cells
+        cell.redo_mark.touch()
 
 
 def _unplanned_differences(plan: Plan, cells: Sequence[Cell]) -> tuple[list[str], list[str]]:

@@ -1,6 +1,6 @@
 """Expanding an experiment into rows: one for each model and each point of its grid."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from ece_bench.data.variants import DataVariant
 from ece_bench.errors import InputError
 from ece_bench.helpers.redaction import masked
 from ece_bench.results.record import GridPoint
-from ece_bench.runner.rows import apply_overrides, select_rows, sets_key
+from ece_bench.runner.rows import apply_overrides, select_rows, targets_of
 
 
 class PlannedRow(NamedTuple):
@@ -33,7 +33,8 @@ def planned_rows(experiment: Experiment) -> list[PlannedRow]:
         data = DataVariant.parse(changes.pop("data", {}), "data")
         for row in changed:
             # Another variant of the data makes another table, where the row keeps its name.
-            own = {k: v for k, v in point.items() if sets_key(row, k) and not k.startswith("data.")}
+            keys = (k for k in point if targets_of(k, [row]) and not k.startswith("data."))
+            own = {key: point[key] for key in keys}
             grid = GridPoint(model=str(row.name), values=_for_display(own)) if own else None
             named = row.model_copy(update={"name": grid.row_name}) if grid else row
             new = PlannedRow(named, changes, data, grid)
@@ -42,10 +43,20 @@ def planned_rows(experiment: Experiment) -> list[PlannedRow]:
     return list(planned.values())
 
 
-def without_fixed_keys(grid: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """Return `grid` without the keys that `--set` has given one value."""
-    fixed = dict(dotted_items(overrides))
-    return {key: values for key, values in grid.items() if key not in fixed}
+def open_grid(
+    written: Experiment, rows: Sequence[ExperimentRow], overrides: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Return the grid less the keys that `--set` fixes, and those of models left out of `rows`."""
+    fixed = {target for key, _ in dotted_items(overrides) for target in targets_of(key, rows)}
+    grid = {}
+    for key, values in written.grid.items():
+        targets = targets_of(key, rows)
+        if targets & fixed and targets - fixed:
+            raise InputError(f"--set fixes the grid's {key} for only some rows. Set it for all.")
+        # A key that no row knows stays, to be reported.
+        if targets - fixed or not (targets or targets_of(key, select_rows(written, None))):
+            grid[key] = values
+    return grid
 
 
 def _for_display(point: Mapping[str, Any]) -> dict[str, Any]:

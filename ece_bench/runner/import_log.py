@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+import tempfile
 from collections.abc import Iterator, Mapping
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -29,6 +30,8 @@ class ImportLog:
         self._importing = ""
         ours = (modules.find_source(package, sys.path) for package in modules.OWN_PACKAGES)
         self._own_folders = [file.parent for file in ours if file]
+        self._temporary = Path(tempfile.gettempdir()).resolve()
+        self._older = {path.name for path in self._temporary.iterdir()}
         cached_code = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
@@ -71,6 +74,11 @@ class ImportLog:
     def _is_library(self, path: str | Path) -> bool:
         return modules.is_library(Path(path), self._entry.package if self._entry else "")
 
+    def _is_temporary(self, file: Path) -> bool:
+        """Whether `file` lies in a temporary folder that was made after this worker started."""
+        is_inside = file.is_relative_to(self._temporary)
+        return is_inside and file.relative_to(self._temporary).parts[0] not in self._older
+
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "compile" and str(arguments[1]).endswith(".py"):
             name, self._importing = self._importing, ""
@@ -88,7 +96,8 @@ class ImportLog:
                 self._note("", file)
 
     def _note(self, name: str, file: Path) -> None:
-        if not self._is_library(file) and not any(map(file.is_relative_to, self._own_folders)):
+        is_own = any(map(file.is_relative_to, self._own_folders))
+        if not (is_own or self._is_library(file) or self._is_temporary(file.resolve())):
             self._unwritten.append((name, file.resolve(), modules.file_digest(file)))
             self._write()
 

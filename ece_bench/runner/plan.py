@@ -18,7 +18,7 @@ from ece_bench.registry import load_model
 from ece_bench.results.identity import cell_config, data_record
 from ece_bench.results.reference import default_results_folder
 from ece_bench.runner.cell import Cell
-from ece_bench.runner.grid import PlannedRow, planned_rows, without_fixed_keys
+from ece_bench.runner.grid import PlannedRow, open_grid, planned_rows
 from ece_bench.runner.rows import apply_overrides, select_rows
 from ece_bench.runner.store import experiment_folder, folder_name
 from ece_bench.schema import Language
@@ -54,6 +54,8 @@ def plan_experiment(
     """
     if isinstance(models, str | type):
         models = [models]
+    if isinstance(dataset, Path):  # As a plain name, it could be taken for a built-in corpus.
+        dataset = dataset.expanduser().absolute()
     written = load_experiment(experiment)
     out = default_results_folder() if out is None else Path(out).expanduser()
     if out.exists() and not out.is_dir():
@@ -67,7 +69,7 @@ def plan_experiment(
             "profile": written.profile if profile is None else str(profile),
             "dataset": str(dataset) if isinstance(dataset, str | Path) else written.dataset,
             "overrides": with_overrides(with_overrides({}, written.overrides), shared),
-            "grid": without_fixed_keys(written.grid, overrides or {}),
+            "grid": open_grid(written, rows, overrides or {}),
         }
         try:
             wanted = Experiment.parse(dict(written) | changes, "Options")

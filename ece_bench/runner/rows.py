@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ece_bench.config.experiment import Experiment, ExperimentRow
-from ece_bench.config.overrides import with_overrides
+from ece_bench.config.overrides import dotted_items, with_overrides
 from ece_bench.config.profile import EncoderSettings, TrainingSettings
 from ece_bench.data.variants import DataVariant
 from ece_bench.errors import InputError, unknown_name
@@ -43,8 +43,14 @@ def apply_overrides(
 ) -> tuple[list[ExperimentRow], dict[str, Any]]:
     """Return the rows with their settings changed, and the changes to the profile and data."""
     for key in overrides:
-        if not any(sets_key(row, key) for row in rows):
+        if not targets_of(key, rows):
             raise _unknown_key(key, rows, source)
+    if "encoder.name" in dict(dotted_items(overrides)):
+        for row in (row for row in rows if row.encoder):
+            raise InputError(
+                f"{source}: {row.name} names its own encoder, so encoder.name would not reach it. "
+                "Change the row's `encoder` in an experiment file."
+            )
     changed = []
     for row in rows:
         settings = with_overrides({}, row.settings)
@@ -56,9 +62,10 @@ def apply_overrides(
     return changed, {key: value for key, value in overrides.items() if _is_shared(key)}
 
 
-def sets_key(row: ExperimentRow, key: str) -> bool:
-    """Whether a `--set` key changes anything for `row`."""
-    return _is_shared(key) or bool(_setting_of(row, key))
+def targets_of(key: str, rows: Sequence[ExperimentRow]) -> set[tuple[str | None, str]]:
+    """Return what a `--set` key changes, as rows' names with their settings or profile keys."""
+    targets = ((row.name, key if _is_shared(key) else _setting_of(row, key)) for row in rows)
+    return {(name, setting) for name, setting in targets if setting}
 
 
 def _is_shared(key: str) -> bool:

@@ -14,7 +14,7 @@ from ece_bench.registry import load_model
 from ece_bench.results.reading import StoredCell, read_cell
 from ece_bench.runner.cell import cell_status
 from ece_bench.runner.display import Display
-from ece_bench.runner.earlier import cells_to_run
+from ece_bench.runner.earlier import cells_to_run, mark_for_redoing
 from ece_bench.runner.executors.local import run_locally
 from ece_bench.runner.executors.slots import Resources
 from ece_bench.runner.plan import Plan, plan_experiment
@@ -55,6 +55,8 @@ def run_experiment(
     plan = plan_experiment(experiment, **selection)
     announce(plan)
     cells = cells_to_run(plan, replacing=replace, force=force, update_reference=update_reference)
+    if force:
+        mark_for_redoing(cells)
     if done := len(plan.cells) - len(cells):
         log(f"{done} of {len(plan.cells)} cells are already done; --force trains them again.")
 

@@ -8,20 +8,17 @@ from dataclasses import replace
 from ece_bench.adapter import (
     Adapter,
     AnswerCounts,
-    Context,
-    FitSummary,
     Persistent,
     seed_global_generators,
 )
-from ece_bench.checkpoint import CHECKPOINT_FOLDER, restore_checkpoint, save_checkpoint
-from ece_bench.data import Dataset, load_dataset
+from ece_bench.checkpoint import CHECKPOINT_FOLDER
+from ece_bench.data import load_dataset
 from ece_bench.errors import TrainingError
 from ece_bench.helpers import hardware
-from ece_bench.helpers.atomic import replacing
 from ece_bench.helpers.console import log
 from ece_bench.helpers.progress import Progress
 from ece_bench.metrics.validation import arguments_of, scorable_predictions, unknown_labels
-from ece_bench.registry import ModelEntry, load_model
+from ece_bench.registry import load_model
 from ece_bench.results.identity import cell_config, data_record
 from ece_bench.results.provenance import versions
 from ece_bench.results.reading import StoredCell, read_cell
@@ -37,10 +34,11 @@ from ece_bench.results.scoring import Predictions, prediction_lines, score_split
 from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.import_log import ImportLog
 from ece_bench.runner.store import publishing, write_gzip
+from ece_bench.runner.trained_model import core_seconds, fitted, restored, summary_of
 from ece_bench.schema import Labels
 
-# Our files in a cell's work folder, hidden from those that the model keeps there.
-IMPORTS_FILE, SUMMARY_FILE = ".imports.jsonl", ".summary.json"
+# In the cell's work folder, hidden from the files that the model keeps there.
+IMPORTS_FILE = ".imports.jsonl"
 
 
 def train_cell(
@@ -62,30 +60,34 @@ def train_cell(
     if not imports.can_resume(work_dir / IMPORTS_FILE, entry):
         log("The model's code has changed since the last attempt, so training starts again.")
         shutil.rmtree(work_dir)
+    elif cell.unfinished_work() and not work_dir.exists():
+        log("The last attempt had other code, settings or data, so training starts again.")
     work_dir.mkdir(exist_ok=True)
     imports.start(work_dir / IMPORTS_FILE, entry)
 
     context = cell.context(dataset, device=device, work_dir=work_dir, progress=progress)
     seed_global_generators(seed)
-    restored = _restored(cell, entry, context)
-    adapter, fit = restored or _fitted(cell, entry, context, dataset)
+    stored = _stored_with_other_split(cell)
+    earlier = restored(cell, entry, context, stored)
+    adapter, fit = earlier or fitted(cell, entry, context, dataset)
 
-    before, predicted, answers = _core_seconds(adapter), {}, {}
+    before, predicted, answers = core_seconds(adapter), {}, {}
     for split in cell.splits:
         progress(f"predicting {split}", 0, 0)
         texts = [example.unlabelled() for example in cell.examples(dataset, split)]
         predicted[split] = scorable_predictions(adapter.predict, texts)
         answers[split] = _answer_counts(adapter, predicted[split], dataset.labels)
-    predict_seconds = _core_seconds(adapter) - before
+    predict_seconds = core_seconds(adapter) - before
 
     results = {split: score_split(dataset, split, pairs) for split, pairs in predicted.items()}
     lines = prediction_lines(dataset, predicted["test"]) if "test" in predicted else None
-    if stored := _stored_with_other_split(cell, entry):
+    if stored:
         counts = stored.counts()
         results = {s: (scores, counts[s]) for s, scores in stored.record.scores.items()} | results
         answers = stored.record.training.answers | answers
         lines = lines or gzip.decompress((stored.path / PREDICTIONS_FILE).read_bytes())
-    summary = (fit if restored else _summary(adapter)).model_copy(update={"answers": answers})
+    summary = (fit if earlier else summary_of(adapter)).model_copy(update={"answers": answers})
+    earlier_peak = stored.record.timings.peak_memory_mb if stored and stored.record.timings else 0
     record = RunRecord(
         experiment=cell.experiment,
         profile=cell.profile.name,
@@ -93,7 +95,9 @@ def train_cell(
         grid=cell.grid,
         seed=seed,
         config=config,
-        dynamic_sources=imports.dynamic_sources(config.sources),
+        implied_settings=entry.implied_settings(cell.settings),
+        dynamic_sources=(stored.record.dynamic_sources if stored else {})
+        | imports.dynamic_sources(config.sources),
         data=data,
         versions=code_versions,
         hardware=hardware.describe(device, threads),
@@ -103,7 +107,7 @@ def train_cell(
             predict_core_seconds=round(max(0, predict_seconds), 3),
             cache_core_seconds=round(summary.cache_core_seconds, 3),
             wall_seconds=round(time.monotonic() - started, 3),
-            peak_memory_mb=round(hardware.peak_memory_mb(), 1),
+            peak_memory_mb=round(max(hardware.peak_memory_mb(), earlier_peak), 1),
         ),
         scores={split: scores for split, (scores, _) in results.items()},
     )
@@ -115,58 +119,16 @@ def train_cell(
         (folder / RUN_FILE).write_text(record.model_dump_json(indent=1) + "\n", encoding="utf-8")
         if has_checkpoint := cell.trained_model.is_dir():
             shutil.copytree(cell.trained_model, folder / CHECKPOINT_FOLDER)
+    cell.redo_mark.unlink(missing_ok=True)
     # If `save` failed, the work folder may hold the only copy of the weights.
     if has_checkpoint or not isinstance(adapter, Persistent):
         cell.discard_unfinished_work()
 
 
-def _fitted(
-    cell: Cell, entry: ModelEntry, context: Context, dataset: Dataset
-) -> tuple[Adapter, FitSummary]:
-    """Train the model and save it at once, so that a later failure does not cost the training.
-
-    The summary is as a later attempt would see it: `resumed_core_seconds` covers all of `fit`.
-    """
-    train, dev = (cell.examples(dataset, split) for split in ("train", "dev"))
-    context.progress("training", 0, 0)
-    before = hardware.core_seconds()
-    adapter = entry.build(cell.settings, context)
-    adapter.fit(train, dev)
-    summary = _summary(adapter)
-    seconds = max(0, _core_seconds(adapter) - before) + summary.resumed_core_seconds
-    summary = summary.model_copy(update={"resumed_core_seconds": seconds})
-    if isinstance(adapter, Persistent):
-        try:
-            with replacing(cell.work_dir / SUMMARY_FILE) as file:
-                file.write_text(summary.model_dump_json(), encoding="utf-8")
-            save_checkpoint(entry, cell.settings, context, adapter, cell.trained_model)
-        except Exception as error:  # Whatever a model's `save` raises must not cost its scores.
-            log(f"Warning: no checkpoint, as save failed with {type(error).__name__}: {error}")
-    return adapter, summary
-
-
-def _restored(cell: Cell, entry: ModelEntry, context: Context) -> tuple[Adapter, FitSummary] | None:
-    """The model that an earlier attempt trained, and its summary."""
-    if not cell.trained_model.is_dir():
-        return None
-    try:
-        summary = FitSummary.model_validate_json((cell.work_dir / SUMMARY_FILE).read_bytes())
-        adapter = entry.build(cell.settings, context)
-        restore_checkpoint(adapter, cell.trained_model)
-    except Exception as error:  # Whatever a model's `load` raises, `fit` can still be run.
-        log(f"Training again, as the model of the last attempt does not load: {error}")
-        shutil.rmtree(cell.trained_model)
-        return None
-    log("Using the model that the last attempt trained.")
-    return adapter, summary
-
-
-def _stored_with_other_split(cell: Cell, entry: ModelEntry) -> StoredCell | None:
-    """For a model that is scored on one split at a time: the current cell, if it has the other."""
+def _stored_with_other_split(cell: Cell) -> StoredCell | None:
+    """The current cell, if all that it lacks is the split that is asked for now."""
     other = replace(cell, dev_only=not cell.dev_only)
-    if entry.uses_dev or cell.grid or cell_status(other).state != "done":
-        return None
-    return read_cell(cell.path)
+    return read_cell(cell.path) if cell_status(other).state == "done" else None
 
 
 def _answer_counts(adapter: Adapter, predictions: Predictions, labels: Labels) -> AnswerCounts:
@@ -179,13 +141,3 @@ def _answer_counts(adapter: Adapter, predictions: Predictions, labels: Labels) -
     }
     counts = reported if isinstance(reported, AnswerCounts) else AnswerCounts()
     return counts.model_copy(update=seen)
-
-
-def _summary(adapter: Adapter) -> FitSummary:
-    summary = getattr(adapter, "summary", None)
-    return summary if isinstance(summary, FitSummary) else FitSummary()
-
-
-def _core_seconds(adapter: Adapter) -> float:
-    """Core-seconds so far, less those spent on the feature cache that all cells share."""
-    return hardware.core_seconds() - _summary(adapter).cache_core_seconds

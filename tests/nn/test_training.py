@@ -8,6 +8,7 @@ from ece_bench.errors import InputError, TrainingError
 from ece_bench.metrics.thresholds import tune_thresholds
 from ece_bench.nn import Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.batching import inference_order, training_order
+from ece_bench.nn.training_state import precisions_so_far
 from ece_bench.schema import Example
 from tests.neural import build, ece_f1, sample, untrained, weights
 
@@ -136,3 +137,8 @@ def test_a_nan_loss_stops_training(monkeypatch):
 def test_training_texts_without_pairs_are_refused():
     with pytest.raises(InputError, match="nothing to learn"):
         build("dualcor").fit([Example("1", "今日无事")], DEV)
+
+
+def test_a_run_that_resumes_in_another_precision_names_both(tmp_path):
+    assert precisions_so_far("float32", tmp_path) == "float32"
+    assert precisions_so_far("bfloat16", tmp_path) == "bfloat16 and float32"

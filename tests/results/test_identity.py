@@ -141,9 +141,11 @@ def test_a_cell_whose_code_is_edited_before_it_is_imported_is_not_stored(tmp_pat
     assert read_cells("results") == []
 
 
-def test_code_that_a_model_generates_is_not_its_source(tmp_path, monkeypatch):
+@pytest.mark.parametrize("folder", ["self.work_dir", "pathlib.Path(self.kept.name)"])
+def test_code_that_a_model_generates_is_not_its_source(tmp_path, monkeypatch, folder):
     generating = (
-        "f = self.work_dir / 'g.py'; f.write_text('C = 1'); COUNT = runpy.run_path(str(f))['C']"
+        "import tempfile; type(self).kept = tempfile.TemporaryDirectory(); "
+        f"f = {folder} / 'g.py'; f.write_text('C = 1'); COUNT = runpy.run_path(str(f))['C']"
     )
     monkeypatch.setitem(IMPORTS, "generating", {"top": "", "late": generating})
     project = Project(tmp_path, "generating")

@@ -69,6 +69,8 @@ def test_dev_is_predicted_on_request_and_costs_the_cell_nothing(bench, server, c
     assert results_of(cell)[0] == predictions
     assert cli(*bench.arguments("--dry-run", "--set", "concurrency=2")).stdout.startswith("done")
     assert len(server.requests) == 12
+    assert cli(*bench.arguments("--force")).returncode == 0
+    assert set(read_cell(cell).record.scores) == {"test"}
 
 
 def test_a_kill_pays_for_no_answer_twice(bench, server, cli):

@@ -1,5 +1,6 @@
 import pytest
 
+from ece_bench.errors import InputError
 from ece_bench.results.reading import read_cells
 from ece_bench.runner.plan import plan_experiment
 from tests.runner.helpers import GUESSER
@@ -16,6 +17,25 @@ def test_each_combination_that_concerns_a_model_is_one_row(bench):
 
     fixed = plan_experiment(path, overrides={"training.batch_size": 9}).cells
     assert [c.model for c in fixed] == ["guesser (epochs=1)", "linear", "guesser (epochs=2)"]
+
+
+@pytest.mark.parametrize("keys", [("epochs", "guesser.epochs"), ("guesser.epochs", "epochs")])
+def test_set_fixes_a_grid_key_however_it_is_spelled(bench, keys):
+    path = bench.write_experiment(grid={keys[0]: [1, 2]})
+    (cell,) = plan_experiment(path, overrides={keys[1]: 7}).cells
+    assert (cell.model, cell.settings) == ("guesser", {"epochs": 7})
+
+
+def test_set_may_not_fix_a_grid_key_for_only_some_rows(bench):
+    models = [GUESSER, {"name": "other", "adapter": GUESSER}]
+    path = bench.write_experiment(models=models, grid={"epochs": [1, 2]})
+    with pytest.raises(InputError, match="for only some rows"):
+        plan_experiment(path, overrides={"other.epochs": 7})
+
+
+def test_the_keys_of_a_model_that_is_left_out_leave_the_grid(bench):
+    path = bench.write_experiment(models=[GUESSER, "linear"], grid={"guesser.epochs": [1, 2]})
+    assert [cell.model for cell in plan_experiment(path, models=["linear"]).cells] == ["linear"]
 
 
 def test_each_variant_of_the_data_is_a_table_of_its_own(bench, cli):

@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ece_bench.config.loading import built_in, load_experiment, load_profile
+from ece_bench.config.overrides import with_overrides
+from ece_bench.errors import InputError
 from ece_bench.runner.plan import plan_experiment
 from ece_bench.runner.store import folder_name
 from tests.runner.helpers import GUESSER
@@ -120,3 +122,18 @@ def test_mistakes_in_a_file_name_their_line(bench, cli, last_line, message):
     stderr = cli(*bench.arguments()).stderr
     assert "trial.yaml, line 4: " in stderr
     assert message in stderr
+
+
+def test_keys_inside_a_setting_are_not_paths():
+    table = {"Life.Die": 2, 1: 3}
+    assert with_overrides({"a": {"b": 1}}, {"a.table": table}) == {"a": {"b": 1, "table": table}}
+
+
+def test_an_encoder_that_would_not_reach_a_row_is_refused():
+    with pytest.raises(InputError, match="names its own encoder"):
+        plan_experiment("encoders", overrides={"encoder.name": "bert-base-cased"})
+
+
+def test_a_path_is_a_folder_even_if_a_corpus_has_its_name(bench, monkeypatch):
+    monkeypatch.chdir(bench.write_dataset("sample").parent)
+    assert plan_experiment(bench.yaml, dataset=Path("sample")).dataset.name == "own-sample"

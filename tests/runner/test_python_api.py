@@ -9,6 +9,7 @@ import pytest
 
 import ece_bench
 from ece_bench.errors import InputError
+from ece_bench.inline_model import InlineModel
 from ece_bench.registry import load_model, model_spec
 from ece_bench.results.reading import read_cells
 from ece_bench.runner.run import RunResult
@@ -96,6 +97,18 @@ def test_a_changed_dataset_does_not_pass_for_the_original(tmp_path):
     ]
     assert [record.data.name for record in records] == ["sample", "own-sample"]
     assert records[0].scores != records[1].scores
+    cut = data.with_splits({"train": data.train, "dev": data.dev, "test": data.test[:5]})
+    assert ece_bench.load_dataset(cut).name == "own-sample"
+
+
+def test_a_variable_named_like_an_attribute_is_no_part_of_a_class(monkeypatch):
+    class Local:
+        def predict(self, texts):
+            return [item.text for item in texts]
+
+    before = InlineModel.of(Local).digest
+    monkeypatch.setitem(globals(), "text", "unrelated")
+    assert InlineModel.of(Local).digest == before
 
 
 @pytest.mark.parametrize("has_init", [True, False])

@@ -56,6 +56,24 @@ def test_dev_only_never_touches_test_and_does_not_finish_a_cell(bench, cli):
     assert cli(*bench.arguments("--dry-run")).stdout.startswith("pending")
 
 
+def test_a_cell_that_was_scored_on_dev_is_tested_without_training_again(bench, cli, undisturbed):
+    cli(*bench.arguments("--dev-only"))
+    (before,) = read_cells(bench.out)
+    assert cli(*bench.arguments()).returncode == 0
+    assert bench.noted("fits") == ["0"]
+    assert results_of(bench.cell()) == results_of(undisturbed.cell())
+    timings = read_cells(bench.out)[0].record.timings
+    assert timings.fit_core_seconds == before.record.timings.fit_core_seconds
+
+
+@pytest.mark.parametrize("options", [["--force"], ["--replace", "--set", "epochs=1"]])
+def test_tuning_never_deletes_test_scores(finished, cli, options):
+    arguments = finished.arguments("--dev-only", *options)
+    assert "would stop here" in cli(*arguments, "--dry-run").stderr
+    assert "Tune in another folder" in cli(*arguments).stderr
+    assert (finished.cell() / "test.jsonl.gz").exists()
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -94,6 +112,9 @@ def test_a_field_added_with_a_default_voids_nothing(finished, cli):
 
     edit_record(finished.cell(), as_before_the_fields)
     assert cli(*finished.arguments("--dry-run")).stdout.startswith("done")
+    assert cli(*finished.arguments("--seeds", 2)).returncode == 0
+    edit_record(finished.cell(1), lambda record: record["implied_settings"].remove("fault"))
+    assert "settings.fault was unset" in cli("report", finished.out).stderr
 
 
 def test_force_trains_again_from_the_start(finished, cli):
@@ -104,6 +125,18 @@ def test_force_trains_again_from_the_start(finished, cli):
     (finished.control / "unpredictable").unlink()
     assert cli(*finished.arguments("--force")).returncode == 0
     assert finished.noted("epochs") == ["0 0", "0 1", "0 2"] * 2
+
+
+def test_a_forced_run_that_failed_is_not_done_and_can_go_on(finished, cli):
+    assert cli(*finished.arguments("--force", "--dry-run")).stdout.startswith("pending")
+    assert cli(*finished.arguments("--dry-run")).stdout.startswith("done")
+    (finished.control / "unpredictable").touch()
+    assert "--replace in place of --force" in cli(*finished.arguments("--force")).stderr
+    assert "--force did not finish" in cli(*finished.arguments("--dry-run")).stdout
+    (finished.control / "unpredictable").unlink()
+    assert cli(*finished.arguments()).returncode == 0
+    assert finished.noted("fits") == ["0"]
+    assert cli(*finished.arguments("--dry-run")).stdout.startswith("done")
 
 
 def test_another_dataset_gets_its_own_folder(finished, cli):

@@ -15,13 +15,13 @@ POLL_SECONDS = 1.0
 
 
 def run_locally(cells: Sequence[Cell], resources: Resources, display: Display) -> None:
-    """Run `cells`, in groups that share an encoder and a memory budget."""
+    """Run `cells`, in groups that share a kind of encoder and a memory budget."""
     gpus, groups = hardware.find_gpus(resources.device), defaultdict(list)
     for cell, budget in zip(cells, budgets_gb(cells), strict=True):
-        groups[cell.profile.encoder, budget].append(cell)
-    for (encoder, budget), group in groups.items():
+        groups[cell.profile.encoder.kind, budget].append(cell)
+    for (kind, budget), group in groups.items():
         slots = assign_slots(
-            encoder.kind,
+            kind,
             budget,
             cores=hardware.usable_cores(),
             memory=hardware.memory_gb(),

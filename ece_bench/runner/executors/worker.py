@@ -151,7 +151,7 @@ def _make(cell: Cell, slot: Slot, wait: bool, progress: Progress) -> Outcome:
         return Outcome("busy")
     with held:
         status = cell_status(cell)
-        if status.state == "done" and not cell.force:
+        if status.state == "done":
             return Outcome("found")
         if status.state == "out of date" and not cell.replace:
             raise InputError(f"Another runner has stored this cell meanwhile: {status.reason}")
