@@ -22,6 +22,7 @@ from .pair_classifier import PairClassifier
 from .type_prior import TypePriorConfig
 
 # The pair classifier trains on a text's gold events and this many top-scoring wrong types.
+# Where each span is an event, it also gets this many wrong spans.
 NEGATIVE_EVENTS = 2
 
 
@@ -90,7 +91,15 @@ class Pipeline(Network):
         extractor_loss, negative_weights = self.extractor.loss(encoded, gold, negatives.indices)
 
         linked = [_linked_events(pairs, self.task.span_events) for pairs in batch.gold]
-        types, weights, event_mask = _event_tensors([events for events, _ in linked], batch)
+        seen = [events for events, _ in linked]
+        if self.task.span_events:
+            with torch.no_grad():
+                predicted = self._predicted_events(encoded, type_logits)
+            seen = [
+                events + [event for event, _ in ranked if event not in events][:NEGATIVE_EVENTS]
+                for events, ranked in zip(seen, predicted, strict=True)
+            ]
+        types, weights, event_mask = _event_tensors(seen, batch)
         types = torch.cat([types, negatives.indices], 1)
         weights = torch.cat([weights, negative_weights * batch.mask[:, None]], 1)
         event_mask = torch.cat([event_mask, negatives.values > MASKED_LOGIT / 2], 1)
@@ -103,12 +112,7 @@ class Pipeline(Network):
     def candidates(self, batch: Batch) -> list[list[TokenPair]]:
         encoded = EncodedBatch(self.encoder, batch)
         type_logits, pooled = self.type_head(encoded.tokens, batch.mask)
-        type_probabilities = [
-            {event_type: probability for (event_type,), probability in cells}
-            for cells in self.task.likely(type_logits.float().sigmoid(), per_pair=2)
-        ]
-        extracted = self.extractor.events(encoded, [list(types) for types in type_probabilities])
-        ranked = list(map(self._ranked_events, extracted, type_probabilities))
+        ranked = self._predicted_events(encoded, type_logits)
         types, weights, _ = _event_tensors([[event for event, _ in row] for row in ranked], batch)
         pair_logits = self.pair_classifier(encoded.tokens, pooled, types, weights)
         return [
@@ -116,10 +120,21 @@ class Pipeline(Network):
                 TokenPair(cause, effect, min(causal[c][e], p_cause, p_effect))
                 for c, (cause, p_cause) in enumerate(events)
                 for e, (effect, p_effect) in enumerate(events)
-                if causal[c][e] >= self.task.floor and not (self.task.span_events and c == e)
+                if causal[c][e] >= self.task.floor
             ]
             for events, causal in zip(ranked, pair_logits.sigmoid().tolist(), strict=True)
         ]
+
+    def _predicted_events(
+        self, encoded: EncodedBatch, type_logits: Tensor
+    ) -> list[list[tuple[TokenEvent, float]]]:
+        """Extract each text's events, and rank them."""
+        type_probabilities = [
+            {event_type: probability for (event_type,), probability in cells}
+            for cells in self.task.likely(type_logits.float().sigmoid(), per_pair=2)
+        ]
+        extracted = self.extractor.events(encoded, [list(types) for types in type_probabilities])
+        return list(map(self._ranked_events, extracted, type_probabilities))
 
     def _ranked_events(
         self, extracted: Sequence[TokenEvent], type_probabilities: Mapping[int, float]

@@ -97,11 +97,15 @@ class NeuralAdapter(BaseAdapter):
             span_events=self.wants_span_events(instances),
         )
         predictor = Predictor([example.text for example in dev], self.backbone)
+        grid = settings.thresholds
+        if statistics.span_events and len(grid) > 1:
+            # One threshold then judges a whole pair, and its best value may be close to 1.
+            grid += tuple(round(1 - (1 - max(grid)) / part, 4) for part in (2, 4))
 
         def tune(networks: Sequence[Network]) -> tuple[float, dict[str, float]]:
             decode, names = predictor.run(networks), self.network.thresholds
             metric = self.context.main_metric
-            return tune_thresholds(decode, dev, names, settings.thresholds, metric)
+            return tune_thresholds(decode, dev, names, grid, metric)
 
         precisions = precisions_so_far(self.backbone.precision, self.context.work_dir)
         self.members, runs = [], []

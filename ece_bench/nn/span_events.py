@@ -40,16 +40,18 @@ def split_pairs(pairs: Iterable[TokenPair]) -> list[TokenPair]:
 
 
 def without_rivals(pairs: Iterable[TokenPair]) -> list[TokenPair]:
-    """Keep only the most probable of the pairs whose causes overlap and whose effects overlap."""
+    """Keep only the most probable of the pairs whose causes overlap and whose effects overlap.
+
+    A pair whose cause overlaps its own effect is two readings of one span, and is dropped too.
+    """
+
+    def same(first: TokenEvent, second: TokenEvent) -> bool:
+        return overlap(first.spans[0], second.spans[0])
+
     kept: list[TokenPair] = []
     for pair in sorted(pairs, key=lambda pair: -pair.probability):
-        if not any(
-            all(
-                overlap(a.spans[0], b.spans[0])
-                for a, b in zip(pair.events, other.events, strict=True)
-            )
-            for other in kept
-        ):
+        has_rival = any(all(map(same, pair.events, other.events)) for other in kept)
+        if not (has_rival or same(*pair.events)):
             kept.append(pair)
     return kept
 

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from ece_bench.ceilings import ceilings
 from ece_bench.data import load_dataset
 from ece_bench.metrics import count_texts, summarise
-from ece_bench.nn import Instance, Span, TokenEvent, TokenPair
+from ece_bench.nn import Batch, Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.span_events import in_layers, without_rivals
 from ece_bench.nn.spans import overlap
+from ece_bench.nn.task import TrainingStatistics
 from ece_bench.schema import UNTYPED, CausalPair, Example, span_event
 from tests.neural import build, two_links
 
@@ -88,7 +89,8 @@ def test_an_ensemble_averages_each_link_apart():
 def test_of_two_readings_of_one_link_the_likelier_stands():
     best, rival = span_pair((0, 1), (4, 5), 0.9), span_pair((1, 1), (5, 6), 0.6)
     other_effect = span_pair((0, 1), (7, 7), 0.5)
-    assert without_rivals([rival, other_effect, best]) == [best, other_effect]
+    itself = span_pair((0, 1), (1, 1), 0.7)
+    assert without_rivals([rival, itself, other_effect, best]) == [best, other_effect]
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 4)), max_size=6), st.integers(1, 3))
@@ -98,3 +100,14 @@ def test_layers_keep_every_span_and_only_the_last_may_overlap(places, count):
     assert len(layers) == count
     assert sorted(item for layer in layers for item in layer) == spans
     assert not any(i < j and overlap(a, b) for row in layers[:-1] for i, a in row for j, b in row)
+
+
+def test_a_pipelines_classifier_trains_on_wrong_spans_too():
+    adapter, examples = untyped("dmbert"), two_links(4, 0)
+    instances = adapter.training_instances(examples)
+    statistics = TrainingStatistics.of(instances, 1, 1, main_metric="pair", span_events=True)
+    network, seen = adapter.new_network(statistics), []
+    network.pair_classifier.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[2]))
+    network.loss(Batch(instances, "cpu"))
+    gold_spans, wrong_spans, wrong_types = 4, 2, 1
+    assert seen[0].shape[1] == gold_spans + wrong_spans + wrong_types
