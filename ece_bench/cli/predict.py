@@ -1,5 +1,6 @@
 """`ece-bench predict`."""
 
+import gc
 import io
 import json
 import sys
@@ -42,6 +43,7 @@ def command(
     """Extract causal pairs from raw text."""
     from ece_bench.config.overrides import parse_assignments
     from ece_bench.data import to_record
+    from ece_bench.data.reading import gc_paused
     from ece_bench.extraction import Extractor
     from ece_bench.extraction.output import format_result, write_edges
 
@@ -50,9 +52,11 @@ def command(
     texts = _texts(file, text)
     keep_freed_memory()
     keep_few_kernels()
-    extractor = Extractor.load(
-        model, device=device, adapter=adapter, settings=parse_assignments(assignments)
-    )
+    with gc_paused():
+        extractor = Extractor.load(
+            model, device=device, adapter=adapter, settings=parse_assignments(assignments)
+        )
+        gc.freeze()  # Else every collection, the one at exit too, would search all of torch.
     if (as_json or as_csv) and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     with progress_bar() as progress, _print_above_bar():
