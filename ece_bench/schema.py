@@ -169,21 +169,23 @@ def without_repeats(
     Each item of `overlaps` holds the pairs of windows that overlap. A pair is dropped as a partial
     copy if another in the same item has its types, all its arguments and more.
     """
-    partial = {content for overlap in overlaps for content in _partial_copies(overlap)}
+    partial = {pair for overlap in overlaps for pair in _partial_copies(list(overlap))}
     best: dict[_Content, CausalPair] = {}
     for pair in sorted(pairs, key=lambda pair: (-len(pair.argument_strings), -(pair.score or 0))):
-        best.setdefault((pair.types, pair.argument_strings), pair)
-    return in_stored_order(pair for content, pair in best.items() if content not in partial)
+        if pair not in partial:
+            best.setdefault((pair.types, pair.argument_strings), pair)
+    return in_stored_order(best.values())
 
 
-def _partial_copies(pairs: Iterable[CausalPair]) -> Iterator[_Content]:
+def _partial_copies(pairs: list[CausalPair]) -> Iterator[CausalPair]:
     contents = {(pair.types, pair.argument_strings) for pair in pairs}
     # Index by types and by argument, to avoid comparing every pair with every other.
     index: dict[tuple[object, object], set[_Content]] = defaultdict(set)
     for types, arguments in contents:
         for argument in (None, *arguments):
             index[types, argument].add((types, arguments))
-    for types, arguments in contents:
+    for pair in pairs:
+        types, arguments = pair.types, pair.argument_strings
         candidates = min((index[types, argument] for argument in (None, *arguments)), key=len)
         if any(arguments < other for _, other in candidates):
-            yield types, arguments
+            yield pair

@@ -29,6 +29,8 @@ def locate_arguments(record: SourceRecord, find: Finder, *, fatal: bool) -> None
                 return Argument(a.role, a.text, start, start + len(a.text))
         elif a.start >= 0 and a.end == a.start + len(a.text) and text.startswith(a.text, a.start):
             return a
+        elif "\n" in (span := text[a.start : a.end]) and _unspaced(span) == _unspaced(a.text):
+            return Argument(a.role, span, a.start, a.end)  # `predict` joins a wrapped argument.
         name = f"the argument {short_repr(a.text)}"
         if a.text not in text:
             is_fatal[f"{name} is not in its text."] = fatal
@@ -45,6 +47,10 @@ def locate_arguments(record: SourceRecord, find: Finder, *, fatal: bool) -> None
     record.pairs = tuple(CausalPair(event(p.cause), event(p.effect)) for p in record.pairs)
     for message, is_error in is_fatal.items():
         record.report(message, fatal=is_error)
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())
 
 
 def labels_of(pairs: Iterable[CausalPair]) -> Iterator[Label]:

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-import rjieba
-
+from ece_bench.extraction.words import jieba_words
 from ece_bench.schema import Event
 
 
@@ -12,6 +11,5 @@ def with_trigger_word(event: Event, text: str) -> Event:
     trigger = event.trigger
     if trigger is None or trigger.start is None:
         return event
-    words = rjieba.tokenize(text.encode(errors="replace").decode())  # It takes no lone surrogate.
-    _, start, end = next(word for word in words if word[2] > trigger.start)
+    _, start, end = next(word for word in jieba_words(text) if word[2] > trigger.start)
     return replace(event, trigger=replace(trigger, text=text[start:end], start=start, end=end))

@@ -134,10 +134,13 @@ class Extractor:
 
 def _merge(found: list[tuple[Offsets, list[CausalPair]]]) -> tuple[CausalPair, ...]:
     """Merge the pairs of a text's passages, with offsets that refer to the whole text."""
-    shifted = (pair.within(-start, end - start) for (start, end), pairs in found for pair in pairs)
+    shifted = [
+        ((start, end), [pair.within(-start, end - start) for pair in pairs])
+        for (start, end), pairs in found
+    ]
     overlaps = (
         [*earlier, *later]
-        for ((_, end), earlier), ((start, _), later) in pairwise(found)
+        for ((_, end), earlier), ((start, _), later) in pairwise(shifted)
         if start < end
     )
-    return tuple(without_repeats(shifted, overlaps))
+    return tuple(without_repeats((pair for _, pairs in shifted for pair in pairs), overlaps))

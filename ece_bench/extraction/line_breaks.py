@@ -1,78 +1,90 @@
 """Telling the line breaks of hard wrapping from those that the writer meant, as in a list."""
 
 import re
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-import rjieba
 from rich.cells import cell_len
+
+from ece_bench.extraction.words import jieba_words
 
 # Lines this many columns wide may be wrapped prose even with no punctuation.
 PROSE_COLUMNS = 60
-# A line is full if it has this share of the longest line's length.
+# A line is full if the shorter of it and the margin has this share of the longer.
 FULL = 0.9
 # This many characters on each side of a break show whether it cuts a word or a phrase.
 NEAR = 12
+# The bullet or number that opens an item of a list.
+LIST_ITEM = r"[-*·]\s|[•●■◆①-⑳]|[(（]?(?:\d{1,2}|[一二三四五六七八九十])(?:[)）]|[.、](?!\d))"
 
-_BREAK = re.compile(r"(?:\r\n?|\n)[^\S\r\n]*")
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _SENTENCE_END = re.compile(r"""[。！？][”’」』）)"]*$""")
-_LIST_ITEM = re.compile(r"[-*•·●■]\s|[(（]?(?:\d{1,2}|[一二三四五六七八九十])(?:[)）]|[.、](?!\d))")
 _PUNCTUATION = re.compile(r"[，；。！？]|[,;.!?](?!\d)")
-# The ways in which no line of a list ends, and those in which none starts.
+_HAN = re.compile(r"[\u4e00-\u9fff]{2}")
+# The words with which no line of a list ends, and the ways in which none starts.
 _UNFINISHED = re.compile(
-    r"(?:[，,、的及与因]|导致|致使|使得|造成|由于|因为|\b(?:an?|the|of|in|to|by|and|for|from|with))$"
+    r"[，,、的及与因]|导致|致使|使得|造成|由于|因为|an?|the|of|in|to|by|and|for|from|with"
 )
-_CONTINUES = re.compile(r"[，,、；。！？）的]|[\d.]+%$|[a-z]+\b ")
+_CONTINUES = re.compile(r"[，,、；。！？）]|[\d.]+%$|[a-z]{2}")
 
 
-class _Break(NamedTuple):
-    start: int  # The end of the line's text.
-    end: int  # The start of the next line's text.
-    line: str  # With its indent.
-    following: str  # The first characters of the next line.
+class _Line(NamedTuple):
+    start: int
+    text: str  # With its indent, and no spaces at its end.
 
 
-def wrapping_breaks(text: str) -> list[tuple[int, int]]:
-    """Return the offsets of each break that wrapping made, with the spaces around it.
+def wrapping_breaks(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the offsets of each break that wrapping made, with the spaces around it.
 
     Such a break cuts a word or a phrase, or it ends a long line of prose that has an even margin.
     """
-    breaks = _breaks_inside_sentences(text)
-    if not breaks:
-        return []
-    lines = [line.rstrip() for line in text.splitlines()]
-    longest, widest = max(map(len, lines)), max(map(cell_len, lines))
-
-    def is_full(found: _Break) -> bool:
-        # Programs wrap by characters or by columns, and move a word that does not fit.
-        word = found.following.partition(" ")[0] if " " in found.line.strip() else ""
-        line = found.line + word * word.isascii()
-        return len(line) >= FULL * longest or cell_len(line) >= FULL * widest
-
-    long_lines = [found for found in breaks if 2 * len(found.line) >= longest]
-    is_prose = widest >= PROSE_COLUMNS or _PUNCTUATION.search(text)
-    is_even = len(long_lines) < 2 or 2 * sum(map(is_full, long_lines)) > len(long_lines)
-    wrapped = set(long_lines if is_prose and is_even else ())
-    return [found[:2] for found in breaks if found in wrapped or _cuts_a_phrase(found)]
+    block: list[_Line] = []
+    for found in _LINE.finditer(text):  # The last match is always empty.
+        if line := found[1].rstrip():
+            block.append(_Line(found.start(), line))
+        else:
+            yield from _block_breaks(block) if len(block) > 1 else ()
+            block = []
 
 
-def _breaks_inside_sentences(text: str) -> list[_Break]:
-    """Leave out the breaks after a sentence's end, at a blank line, and before a list item."""
-    breaks, line_start = [], 0
-    for found in _BREAK.finditer(text):
-        line = text[line_start : found.start()].rstrip()
-        following = _BREAK.split(text[found.end() : found.end() + NEAR])[0]
-        is_meant = _SENTENCE_END.search(line[-NEAR:]) or _LIST_ITEM.match(text, found.end())
-        if line and following and not is_meant:
-            breaks.append(_Break(line_start + len(line), found.end(), line, following))
-        line_start = found.start() + len(found[0].rstrip(" \t\u3000"))
-    return breaks
+def _block_breaks(block: Sequence[_Line]) -> Iterator[tuple[int, int]]:
+    """The same for the lines between two blank ones."""
+    lines = [line.text for line in block]
+    following = {
+        index: opening
+        for index, opening in enumerate(line.lstrip()[:NEAR] for line in lines[1:])
+        if not (_SENTENCE_END.search(lines[index][-NEAR:]) or re.match(LIST_ITEM, opening))
+    }
+    # Programs wrap by characters or by columns.
+    margins = {measure: _margin(lines, measure) for measure in (len, cell_len)}
+    long = {index for index in following if 2 * len(lines[index]) >= margins[len]}
+    full = sum(
+        any(_is_full(lines[index], following[index], *margin) for margin in margins.items())
+        for index in long
+    )
+    is_prose = margins[cell_len] >= PROSE_COLUMNS or any(map(_PUNCTUATION.search, lines))
+    is_wrapped = is_prose and (len(long) < 2 or 2 * full > len(long))
+    for index, opening in following.items():
+        if (is_wrapped and index in long) or _cuts_a_phrase(lines[index][-NEAR:], opening):
+            (start, line), (next_start, next_line) = block[index : index + 2]
+            yield start + len(line), next_start + len(next_line) - len(next_line.lstrip())
 
 
-def _cuts_a_phrase(found: _Break) -> bool:
-    before = found.line[-NEAR:]
-    if _UNFINISHED.search(before) or _CONTINUES.match(found.following):
+def _margin(lines: Sequence[str], measure: Callable[[str], int]) -> int:
+    """The longest line's length. Of over two, the second's, as one may be a footer or a URL."""
+    return sorted(map(measure, lines))[-2 if len(lines) > 2 else -1]
+
+
+def _is_full(line: str, following: str, measure: Callable[[str], int], margin: int) -> bool:
+    """Whether `line` ends near the margin, or would with the word that was moved down."""
+    word = following.partition(" ")[0]
+    moved = len(word) if word.isascii() and " " in line.strip() else 0
+    return FULL * margin - moved <= measure(line) <= margin / FULL
+
+
+def _cuts_a_phrase(before: str, following: str) -> bool:
+    last_word = jieba_words(before, hmm=False)[-1][0]
+    if _UNFINISHED.fullmatch(last_word) or _CONTINUES.match(following):
         return True
-    if before.isascii() and " " in before:  # Text with spaces is wrapped between its words.
-        return False
-    joined = (before + found.following).encode(errors="replace").decode()
-    return all(start != len(before) for _, start, _ in rjieba.tokenize(joined, hmm=False))
+    starts = (start for _, start, _ in jieba_words(before + following, hmm=False))
+    return bool(_HAN.match(before[-1] + following[0])) and len(before) not in starts

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ece_bench.extraction.line_breaks import LIST_ITEM
 from ece_bench.schema import Language
 
 Offsets = tuple[int, int]
@@ -19,7 +20,8 @@ _SENTENCE_END = re.compile(
     | (?<! \b[A-Z] ) (?<! \b[A-Z][a-z] ) (?<! \b(?:Mrs|Inc|Ltd|Gov|Gen|Sen) )  # not U.S., Mr.
       \. [”’)"']* (?= \s+ [“"(]? [A-Z\u4e00-\u9fff] )
     | (?<! [，,、；;：:\r] ) \r?\n (?! [a-z] )            # not a line broken inside a sentence
-    """,
+    """
+    rf"| \r?\n (?= [^\S\n]* (?: {LIST_ITEM} ) )",
     re.VERBOSE,
 )
 # A sentence that opens like this has its cause, or its effect, in the one before.

@@ -322,3 +322,10 @@ def test_a_native_pair_that_is_marked_as_not_causal_is_refused(tmp_path, mark):
     with pytest.raises(InputError, match="line 1: a pair is marked as negated or not causal"):
         read_examples(saved(mark))
     assert read_examples(saved({"relation": "causes", "negated": False, "label": 0}))[0].pairs
+
+
+def test_an_argument_that_was_joined_across_a_line_break_keeps_its_place(tmp_path):
+    cause = {"text": "铁矿石", "start": 0, "end": 4}
+    given = {"id": 1, "text": "铁矿\n石减产，钢涨价", "pairs": [{"cause": cause, "effect": "钢"}]}
+    (example,) = read_examples(write(tmp_path / "a.jsonl", [given]))
+    assert example.pairs[0].cause.arguments == (Argument("span", "铁矿\n石", 0, 4),)

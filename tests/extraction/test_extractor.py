@@ -39,13 +39,19 @@ def test_a_partial_copy_is_dropped_only_where_passages_overlap():
 def test_merging_keeps_each_pair_once_unless_an_overlap_has_more_of_it(overlaps):
     pairs = [pair for overlap in overlaps for pair in overlap]
     partial = {
-        (a.types, a.argument_strings)
+        a
         for overlap in overlaps
         for a, b in permutations(overlap, 2)
         if a.types == b.types and a.argument_strings < b.argument_strings
     }
     kept = [(pair.types, pair.argument_strings) for pair in without_repeats(pairs, overlaps)]
-    assert Counter(kept) == Counter({(p.types, p.argument_strings) for p in pairs} - partial)
+    whole = {(p.types, p.argument_strings) for p in pairs if p not in partial}
+    assert Counter(kept) == Counter(whole)
+
+
+def test_a_partial_copy_does_not_take_a_whole_pair_elsewhere_with_it():
+    text = "停电导致电缆涨价。平稳。铜矿减产。这导致电缆涨价。"
+    assert sorted(len(pair.argument_strings) for pair in extractor.extract(text)) == [1, 2]
 
 
 def test_a_cause_in_the_sentence_before_is_found():

@@ -22,6 +22,7 @@ from ece_bench.extraction.passages import MAX_CHARACTERS, passages
             "It rained. As a result, it flooded.",
             ["It rained.", "It rained. As a result, it flooded."],
         ),
+        ("1、铜减产；\n2、铝涨价；\n ●锌持平", ["1、铜减产；", "2、铝涨价；", "●锌持平"]),
         (" \n###", []),
     ],
 )
