@@ -18,6 +18,7 @@ from ece_bench.metrics.validation import arguments_of, with_offsets
 from ece_bench.nn.encoders.backbone import MAX_UNKNOWN_SHARE, VOCABULARY_SAMPLE
 from ece_bench.nn.precision import compute_dtype
 from ece_bench.nn.training import seed_torch, train_module
+from ece_bench.nn.training_state import precisions_so_far
 from ece_bench.schema import CausalPair, Event, Example, Text, without_repeats
 from ece_bench.settings import Settings
 
@@ -84,6 +85,7 @@ class Seq2Seq(BaseAdapter):
             return summarise(counts)[self.context.main_metric]["f1"]
 
         model, context = self.network.model, self._training_context()
+        precisions = precisions_so_far(str(self.dtype).removeprefix("torch."), context.work_dir)
         curve, resumed_seconds = train_module(
             model, samples, self.network.loss, dev_f1, context, length_step=LENGTH_STEP
         )
@@ -92,7 +94,7 @@ class Seq2Seq(BaseAdapter):
             base_model=f"{source.resolve().name if source.is_dir() else source}, fine-tuned",
             parameters=model.num_parameters(),
             trained_parameters=model.num_parameters(only_trainable=True),
-            precision=str(self.dtype).removeprefix("torch."),
+            precision=precisions,
             curve=tuple(curve),
             resumed_core_seconds=resumed_seconds,
         )

@@ -15,7 +15,7 @@ from ece_bench.report import paper
 from ece_bench.report.model_row import ModelRow
 from ece_bench.report.recipes import origin_notes
 from ece_bench.results.identity import data_differences, row_differences
-from ece_bench.results.reading import StoredCell, read_cells
+from ece_bench.results.reading import StoredCell, read_current_cells
 from ece_bench.results.record import DataRecord
 
 _RERUN_ADVICE = "Rerun the experiment with --replace, or move one away."
@@ -109,7 +109,7 @@ def read_groups(folder: Path) -> list[Group]:
     """Read and group every cell under `folder`."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder. `ece-bench run` makes one.")
-    return group_cells(read_cells(folder))
+    return group_cells(read_current_cells(folder))
 
 
 def experiment_folder(cell: StoredCell) -> Path:

@@ -14,7 +14,7 @@ from ece_bench.report import paper
 from ece_bench.report.groups import checked_row, experiment_folder
 from ece_bench.report.model_row import ModelRow
 from ece_bench.results.identity import data_differences
-from ece_bench.results.reading import StoredCell, read_cells
+from ece_bench.results.reading import StoredCell, read_current_cells
 from ece_bench.results.record import DataRecord
 from ece_bench.results.reference import is_reference, reference_folder
 
@@ -121,7 +121,7 @@ def select_rows(
 def _rows_under(folder: Path, holds_reference: bool, is_installed: bool) -> list[StoredRow]:
     root = Path(os.path.abspath(folder))  # noqa: PTH100 (keeps symlinks)
     members = defaultdict(list)
-    for cell in read_cells(folder):
+    for cell in read_current_cells(folder):
         record, parent = cell.record, experiment_folder(cell)
         folders = parent.relative_to(root).parts if root in parent.parents else (parent.name,)
         qualifiers = (*[REFERENCE] * is_installed, *folders, record.profile)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ece_bench.errors import InputError
 from ece_bench.metrics.counts import SCORER_METRICS
-from ece_bench.results.reading import StoredCell, read_cells
+from ece_bench.results.reading import StoredCell, read_current_cells
 from ece_bench.results.record import Timings
 from ece_bench.results.reference import reference_folder
 
@@ -40,7 +40,7 @@ def load_results(folder: str | Path | None = None) -> "pd.DataFrame":
     folder = reference_folder() if folder is None else Path(folder).expanduser()
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder.")
-    rows = [row for cell in read_cells(folder) for row in _rows(cell)]
+    rows = [row for cell in read_current_cells(folder) for row in _rows(cell)]
     if not rows:
         raise InputError(f"{folder} holds no results.")
     types = dict.fromkeys([*_COUNTS, *_PARAMETERS], "Int64")

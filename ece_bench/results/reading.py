@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import logging
 import lzma
 import os
 import tarfile
@@ -15,6 +16,7 @@ from pydantic import ValidationError
 
 from ece_bench.data import Dataset
 from ece_bench.errors import InputError, refuse_newer_format
+from ece_bench.helpers.escaping import printable
 from ece_bench.metrics import summarise
 from ece_bench.results.archive import COUNTS_ARCHIVE, RUNS_ARCHIVE, archive_place, unpack
 from ece_bench.results.migrations import upgrade_record
@@ -136,6 +138,23 @@ def read_cells(folder: str | Path, *, skip_damaged: bool = False) -> list[Stored
             if not skip_damaged:
                 raise
     return sorted(cells, key=lambda cell: (cell.path.parent, len(cell.path.name), cell.path.name))
+
+
+def redo_mark(cell: Path) -> Path:
+    """Return the file that `run --force` puts beside a cell, until it has been trained again."""
+    return cell.with_name(f".{cell.name}.redo")
+
+
+def read_current_cells(folder: str | Path) -> list[StoredCell]:
+    """Like `read_cells`, but name and leave out the cells that `--force` has given up."""
+    cells = []
+    for cell in read_cells(folder):
+        if redo_mark(cell.path).exists():
+            message = "%s is left out until `run` has trained it again, as --force asked."
+            logging.getLogger(__name__).warning(message, printable(str(cell.path)))
+        else:
+            cells.append(cell)
+    return cells
 
 
 def _parse_cell(path: Path, run_file: bytes) -> StoredCell:

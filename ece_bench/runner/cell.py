@@ -16,7 +16,7 @@ from ece_bench.helpers.environment import cache_dir
 from ece_bench.helpers.redaction import secrets_in
 from ece_bench.registry import load_model
 from ece_bench.results.identity import differences
-from ece_bench.results.reading import DamagedCell, read_cell
+from ece_bench.results.reading import DamagedCell, read_cell, redo_mark
 from ece_bench.results.record import CellConfig, DataRecord, GridPoint, RunRecord
 from ece_bench.runner.store import hidden_sibling
 from ece_bench.schema import Example
@@ -71,11 +71,6 @@ class Cell:
     def failure_log(self) -> Path:
         """The cause and traceback of the last failure."""
         return hidden_sibling(self.path, "failed.log")
-
-    @property
-    def redo_mark(self) -> Path:
-        """Made by `--force`. While it exists, the stored cell does not count as done."""
-        return hidden_sibling(self.path, "redo")
 
     def with_seed(self, seed: int) -> Self:
         """Return the cell of the same row with another seed."""
@@ -140,7 +135,7 @@ def cell_status(cell: Cell) -> Status:
             check_sizes(cell.path / CHECKPOINT_FOLDER)
     except InputError as error:
         return Status("pending", str(error))
-    if cell.redo_mark.exists():
+    if redo_mark(cell.path).exists():
         return Status("pending", "--force did not finish")
     if not stored.record.scores.keys() >= set(cell.splits):
         return Status("pending", f"scored on {' and '.join(stored.record.scores)} only")

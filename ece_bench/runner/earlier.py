@@ -9,7 +9,7 @@ from filelock import Timeout
 from ece_bench.errors import InputError
 from ece_bench.helpers.console import log
 from ece_bench.results.identity import data_differences, profile_differences
-from ece_bench.results.reading import read_cells
+from ece_bench.results.reading import read_cells, redo_mark
 from ece_bench.results.record import PREDICTIONS_FILE
 from ece_bench.results.reference import is_reference
 from ece_bench.runner.cell import Cell, Status, cell_status
@@ -39,12 +39,7 @@ def cells_to_run(plan: Plan, *, replacing: bool, force: bool, update_reference: 
     stale = [
         f"{cell.label}: {reason}" for cell, (state, reason) in wanted if state == "out of date"
     ]
-    tested = [
-        cell.label
-        for cell, (state, _) in wanted
-        if (force or state == "out of date") and (cell.path / PREDICTIONS_FILE).exists()
-    ]
-    if tested and cells[0].dev_only:
+    if tested := [cell.label for cell in cells if _would_lose_test_scores(cell, force)]:
         raise InputError(
             f"{plan.folder} holds cells whose test scores --dev-only would delete:"
             f"{_listed(tested)}\nTune in another folder, with --out DIR."
@@ -68,7 +63,14 @@ def mark_for_redoing(cells: Sequence[Cell]) -> None:
     for cell in cells:
         with suppress(Timeout), cell_lock(cell.path).acquire(blocking=False):
             cell.discard_unfinished_work()
-        cell.redo_mark.touch()
+        redo_mark(cell.path).touch()
+
+
+def _would_lose_test_scores(cell: Cell, force: bool) -> bool:
+    """A dev-only run keeps a stored cell's test scores only if that cell stays current."""
+    if not (cell.dev_only and (cell.path / PREDICTIONS_FILE).exists()):
+        return False
+    return force or cell_status(replace(cell, dev_only=False)).state != "done"
 
 
 def _unplanned_differences(plan: Plan, cells: Sequence[Cell]) -> tuple[list[str], list[str]]:

@@ -6,6 +6,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
@@ -31,7 +32,9 @@ class ImportLog:
         ours = (modules.find_source(package, sys.path) for package in modules.OWN_PACKAGES)
         self._own_folders = [file.parent for file in ours if file]
         self._temporary = Path(tempfile.gettempdir()).resolve()
-        self._older = {path.name for path in self._temporary.iterdir()}
+        self._older: set[str] | None = None
+        with suppress(PermissionError):  # A shared host may hide the folder's entries.
+            self._older = {path.name for path in self._temporary.iterdir()}
         cached_code = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
@@ -76,8 +79,9 @@ class ImportLog:
 
     def _is_temporary(self, file: Path) -> bool:
         """Whether `file` lies in a temporary folder that was made after this worker started."""
-        is_inside = file.is_relative_to(self._temporary)
-        return is_inside and file.relative_to(self._temporary).parts[0] not in self._older
+        if self._older is None or not file.is_relative_to(self._temporary):
+            return False
+        return file.relative_to(self._temporary).parts[0] not in self._older
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "compile" and str(arguments[1]).endswith(".py"):

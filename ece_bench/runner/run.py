@@ -1,8 +1,9 @@
 """Running an experiment: train the cells that are missing, here or on Slurm."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -55,19 +56,21 @@ def run_experiment(
     plan = plan_experiment(experiment, **selection)
     announce(plan)
     cells = cells_to_run(plan, replacing=replace, force=force, update_reference=update_reference)
-    if force:
-        mark_for_redoing(cells)
     if done := len(plan.cells) - len(cells):
         log(f"{done} of {len(plan.cells)} cells are already done; --force trains them again.")
 
     resources = Resources(device, jobs, threads)
-    with Display(len(cells)) as display:
-        if cells and slurm is not None:
-            from ece_bench.runner.executors.slurm import run_on_slurm
+    execute: Callable[..., None] = run_locally
+    if cells and slurm is not None:
+        from ece_bench.runner.executors.slurm import job_options, run_on_slurm
 
-            run_on_slurm(cells, resources, display, plan.folder / ".slurm", slurm)
-        elif cells:
-            run_locally(cells, resources, display)
+        sbatch = job_options(cells, resources, slurm)
+        execute = partial(run_on_slurm, logs=plan.folder / ".slurm", sbatch=sbatch)
+    if force:
+        mark_for_redoing(cells)
+    with Display(len(cells)) as display:
+        if cells:
+            execute(cells, resources, display)
     return _result(plan, display.failures)
 
 

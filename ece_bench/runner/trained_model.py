@@ -1,16 +1,14 @@
-"""A cell's trained model: fitted and saved at once, or taken from an earlier attempt or cell."""
+"""A cell's trained model: fitted and saved at once, or taken from an earlier attempt."""
 
 import shutil
-from contextlib import suppress
 
 from ece_bench.adapter import Adapter, Context, FitSummary, Persistent
-from ece_bench.checkpoint import CHECKPOINT_FOLDER, restore_checkpoint, save_checkpoint
+from ece_bench.checkpoint import restore_checkpoint, save_checkpoint
 from ece_bench.data import Dataset
 from ece_bench.helpers import hardware
 from ece_bench.helpers.atomic import replacing
 from ece_bench.helpers.console import log
 from ece_bench.registry import ModelEntry
-from ece_bench.results.reading import StoredCell
 from ece_bench.runner.cell import Cell
 
 # In the cell's work folder, hidden from the files that the model keeps there.
@@ -34,22 +32,16 @@ def fitted(
     summary = summary.model_copy(update={"resumed_core_seconds": seconds})
     if isinstance(adapter, Persistent):
         try:
-            _save_summary(cell, summary)
+            with replacing(cell.work_dir / SUMMARY_FILE) as file:
+                file.write_text(summary.model_dump_json(), encoding="utf-8")
             save_checkpoint(entry, cell.settings, context, adapter, cell.trained_model)
         except Exception as error:  # Whatever a model's `save` raises must not cost its scores.
             log(f"Warning: no checkpoint, as save failed with {type(error).__name__}: {error}")
     return adapter, summary
 
 
-def restored(
-    cell: Cell, entry: ModelEntry, context: Context, stored: StoredCell | None
-) -> tuple[Adapter, FitSummary] | None:
-    """Return the model that an earlier attempt trained, or else that of the `stored` cell."""
-    if stored and stored.record.timings and not cell.trained_model.is_dir():
-        seconds = {"resumed_core_seconds": stored.record.timings.fit_core_seconds}
-        _save_summary(cell, stored.record.training.model_copy(update=seconds))
-        with suppress(FileNotFoundError):  # The model may have no `save`.
-            shutil.copytree(stored.path / CHECKPOINT_FOLDER, cell.trained_model)
+def restored(cell: Cell, entry: ModelEntry, context: Context) -> tuple[Adapter, FitSummary] | None:
+    """Return the model that an earlier attempt trained, and its summary."""
     if not cell.trained_model.is_dir():
         return None
     try:
@@ -57,16 +49,11 @@ def restored(
         adapter = entry.build(cell.settings, context)
         restore_checkpoint(adapter, cell.trained_model)
     except Exception as error:  # Whatever a model's `load` raises, `fit` can still be run.
-        log(f"Training again, as the model that was trained earlier does not load: {error}")
+        log(f"Training again, as the model of the last attempt does not load: {error}")
         shutil.rmtree(cell.trained_model)
         return None
-    log("Using the model that was trained earlier.")
+    log("Using the model that the last attempt trained.")
     return adapter, summary
-
-
-def _save_summary(cell: Cell, summary: FitSummary) -> None:
-    with replacing(cell.work_dir / SUMMARY_FILE) as file:
-        file.write_text(summary.model_dump_json(), encoding="utf-8")
 
 
 def summary_of(adapter: Adapter) -> FitSummary:

@@ -3,6 +3,7 @@
 import gzip
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from ece_bench.adapter import (
@@ -18,10 +19,10 @@ from ece_bench.helpers import hardware
 from ece_bench.helpers.console import log
 from ece_bench.helpers.progress import Progress
 from ece_bench.metrics.validation import arguments_of, scorable_predictions, unknown_labels
-from ece_bench.registry import load_model
+from ece_bench.registry import ModelEntry, load_model
 from ece_bench.results.identity import cell_config, data_record
 from ece_bench.results.provenance import versions
-from ece_bench.results.reading import StoredCell, read_cell
+from ece_bench.results.reading import StoredCell, read_cell, redo_mark
 from ece_bench.results.record import (
     COUNTS,
     COUNTS_FILE,
@@ -46,6 +47,7 @@ def train_cell(
 ) -> None:
     """Make `cell`, resuming what an earlier attempt left. The caller holds the cell's lock."""
     started, seed, code_versions = time.monotonic(), cell.config.seed, versions()
+    forced_at = _forced_at(cell)
     dataset, entry = cell.variant.apply(load_dataset(cell.dataset)), load_model(cell.adapter)
     config, data = (
         cell_config(entry, cell.settings, cell.profile, seed),
@@ -67,8 +69,7 @@ def train_cell(
 
     context = cell.context(dataset, device=device, work_dir=work_dir, progress=progress)
     seed_global_generators(seed)
-    stored = _stored_with_other_split(cell)
-    earlier = restored(cell, entry, context, stored)
+    earlier = restored(cell, entry, context)
     adapter, fit = earlier or fitted(cell, entry, context, dataset)
 
     before, predicted, answers = core_seconds(adapter), {}, {}
@@ -81,13 +82,12 @@ def train_cell(
 
     results = {split: score_split(dataset, split, pairs) for split, pairs in predicted.items()}
     lines = prediction_lines(dataset, predicted["test"]) if "test" in predicted else None
-    if stored:
+    if stored := _stored_with_other_split(cell, entry):
         counts = stored.counts()
         results = {s: (scores, counts[s]) for s, scores in stored.record.scores.items()} | results
         answers = stored.record.training.answers | answers
         lines = lines or gzip.decompress((stored.path / PREDICTIONS_FILE).read_bytes())
     summary = (fit if earlier else summary_of(adapter)).model_copy(update={"answers": answers})
-    earlier_peak = stored.record.timings.peak_memory_mb if stored and stored.record.timings else 0
     record = RunRecord(
         experiment=cell.experiment,
         profile=cell.profile.name,
@@ -96,8 +96,7 @@ def train_cell(
         seed=seed,
         config=config,
         implied_settings=entry.implied_settings(cell.settings),
-        dynamic_sources=(stored.record.dynamic_sources if stored else {})
-        | imports.dynamic_sources(config.sources),
+        dynamic_sources=imports.dynamic_sources(config.sources),
         data=data,
         versions=code_versions,
         hardware=hardware.describe(device, threads),
@@ -107,7 +106,7 @@ def train_cell(
             predict_core_seconds=round(max(0, predict_seconds), 3),
             cache_core_seconds=round(summary.cache_core_seconds, 3),
             wall_seconds=round(time.monotonic() - started, 3),
-            peak_memory_mb=round(max(hardware.peak_memory_mb(), earlier_peak), 1),
+            peak_memory_mb=round(hardware.peak_memory_mb(), 1),
         ),
         scores={split: scores for split, (scores, _) in results.items()},
     )
@@ -119,16 +118,25 @@ def train_cell(
         (folder / RUN_FILE).write_text(record.model_dump_json(indent=1) + "\n", encoding="utf-8")
         if has_checkpoint := cell.trained_model.is_dir():
             shutil.copytree(cell.trained_model, folder / CHECKPOINT_FOLDER)
-    cell.redo_mark.unlink(missing_ok=True)
+    if _forced_at(cell) == forced_at:  # A later --force is still to be met.
+        redo_mark(cell.path).unlink(missing_ok=True)
     # If `save` failed, the work folder may hold the only copy of the weights.
     if has_checkpoint or not isinstance(adapter, Persistent):
         cell.discard_unfinished_work()
 
 
-def _stored_with_other_split(cell: Cell) -> StoredCell | None:
-    """The current cell, if all that it lacks is the split that is asked for now."""
+def _stored_with_other_split(cell: Cell, entry: ModelEntry) -> StoredCell | None:
+    """For a model that is scored on one split at a time: the current cell, if it has the other."""
     other = replace(cell, dev_only=not cell.dev_only)
-    return read_cell(cell.path) if cell_status(other).state == "done" else None
+    if entry.uses_dev or cell.grid or cell_status(other).state != "done":
+        return None
+    return read_cell(cell.path)
+
+
+def _forced_at(cell: Cell) -> int | None:
+    with suppress(FileNotFoundError):
+        return redo_mark(cell.path).stat().st_mtime_ns
+    return None
 
 
 def _answer_counts(adapter: Adapter, predictions: Predictions, labels: Labels) -> AnswerCounts:

@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from ece_bench import load_results
 from ece_bench.results.reading import read_cells
 from ece_bench.version import __version__
 from tests.runner.helpers import GUESSER, results_of
@@ -54,16 +55,6 @@ def test_dev_only_never_touches_test_and_does_not_finish_a_cell(bench, cli):
     assert list(read_cells(bench.out)[0].record.scores) == ["dev"]
     assert not (bench.cell() / "test.jsonl.gz").exists()
     assert cli(*bench.arguments("--dry-run")).stdout.startswith("pending")
-
-
-def test_a_cell_that_was_scored_on_dev_is_tested_without_training_again(bench, cli, undisturbed):
-    cli(*bench.arguments("--dev-only"))
-    (before,) = read_cells(bench.out)
-    assert cli(*bench.arguments()).returncode == 0
-    assert bench.noted("fits") == ["0"]
-    assert results_of(bench.cell()) == results_of(undisturbed.cell())
-    timings = read_cells(bench.out)[0].record.timings
-    assert timings.fit_core_seconds == before.record.timings.fit_core_seconds
 
 
 @pytest.mark.parametrize("options", [["--force"], ["--replace", "--set", "epochs=1"]])
@@ -128,11 +119,14 @@ def test_force_trains_again_from_the_start(finished, cli):
 
 
 def test_a_forced_run_that_failed_is_not_done_and_can_go_on(finished, cli):
+    assert cli(*finished.arguments("--force", "--slurm", "--sbatch", "time=soon")).returncode == 2
     assert cli(*finished.arguments("--force", "--dry-run")).stdout.startswith("pending")
     assert cli(*finished.arguments("--dry-run")).stdout.startswith("done")
     (finished.control / "unpredictable").touch()
     assert "--replace in place of --force" in cli(*finished.arguments("--force")).stderr
     assert "--force did not finish" in cli(*finished.arguments("--dry-run")).stdout
+    assert "Tune in another folder" in cli(*finished.arguments("--dev-only")).stderr
+    assert set(load_results(finished.out)["seed"]) == {1}
     (finished.control / "unpredictable").unlink()
     assert cli(*finished.arguments()).returncode == 0
     assert finished.noted("fits") == ["0"]

@@ -44,21 +44,28 @@ class _Job(submitit.helpers.Checkpointable):
             raise RuntimeError(display.failures[cell.label])
 
 
-def run_on_slurm(
-    cells: Sequence[Cell],
-    resources: Resources,
-    display: Display,
-    logs: Path,
-    options: Mapping[str, Any],
-) -> None:
-    """Submit `cells` with the sbatch `options`, and wait for them."""
+def job_options(
+    cells: Sequence[Cell], resources: Resources, options: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Check that `cells` can be submitted with the user's sbatch `options`, and complete those."""
     device, threads = resources.device, resources.threads or 1
     if not shutil.which("sbatch"):
         raise InputError("--slurm: there is no sbatch on this machine.")
     if ":" in device:
         raise InputError("--slurm chooses the card itself: pass --device cuda.")
     budget = max(budgets_gb(cells))
-    sbatch = sbatch_options(options, memory_gb=budget + 1, threads=threads, gpu=device == "cuda")
+    return sbatch_options(options, memory_gb=budget + 1, threads=threads, gpu=device == "cuda")
+
+
+def run_on_slurm(
+    cells: Sequence[Cell],
+    resources: Resources,
+    display: Display,
+    logs: Path,
+    sbatch: dict[str, Any],
+) -> None:
+    """Submit `cells` with the result of `job_options`, and wait for them."""
+    device, threads = resources.device, resources.threads or 1
     executor = submitit.SlurmExecutor(logs, max_num_timeout=MAX_REQUEUES)
     executor.update_parameters(
         job_name="ece-bench",
