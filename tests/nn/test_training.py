@@ -99,7 +99,7 @@ def test_averaging_changes_the_kept_weights_but_not_the_training():
 
 def test_a_damaged_training_state_is_named_and_made_again(tmp_path, caplog):
     whole = fitted(work_dir=tmp_path)
-    (file,) = tmp_path.iterdir()
+    file = tmp_path / "member-0.safetensors"
     file.write_bytes(file.read_bytes()[:-50])
     assert weights(fitted(work_dir=tmp_path)).equal(weights(whole))
     assert f"{file} is damaged" in caplog.text
