@@ -10,10 +10,10 @@ from ece_bench.extraction.words import jieba_words
 
 # Lines this many columns wide may be wrapped prose even with no punctuation.
 PROSE_COLUMNS = 60
-# A line is full if the shorter of it and the margin has this share of the longer.
-FULL = 0.9
+# A full line's length is between margin * FULL_LINE_SHARE and margin / FULL_LINE_SHARE.
+FULL_LINE_SHARE = 0.9
 # This many characters on each side of a break show whether it cuts a word or a phrase.
-NEAR = 12
+CONTEXT = 12
 # The bullet or number that opens an item of a list.
 LIST_ITEM = r"[-*·]\s|[•●■◆①-⑳]|[(（]?(?:\d{1,2}|[一二三四五六七八九十])(?:[)）]|[.、](?!\d))"
 
@@ -52,8 +52,8 @@ def _block_breaks(block: Sequence[_Line]) -> Iterator[tuple[int, int]]:
     lines = [line.text for line in block]
     following = {
         index: opening
-        for index, opening in enumerate(line.lstrip()[:NEAR] for line in lines[1:])
-        if not (_SENTENCE_END.search(lines[index][-NEAR:]) or re.match(LIST_ITEM, opening))
+        for index, opening in enumerate(line.lstrip()[:CONTEXT] for line in lines[1:])
+        if not (_SENTENCE_END.search(lines[index][-CONTEXT:]) or re.match(LIST_ITEM, opening))
     }
     # Programs wrap by characters or by columns.
     margins = {measure: _margin(lines, measure) for measure in (len, cell_len)}
@@ -65,7 +65,7 @@ def _block_breaks(block: Sequence[_Line]) -> Iterator[tuple[int, int]]:
     is_prose = margins[cell_len] >= PROSE_COLUMNS or any(map(_PUNCTUATION.search, lines))
     is_wrapped = is_prose and (len(long) < 2 or 2 * full > len(long))
     for index, opening in following.items():
-        if (is_wrapped and index in long) or _cuts_a_phrase(lines[index][-NEAR:], opening):
+        if (is_wrapped and index in long) or _cuts_a_phrase(lines[index][-CONTEXT:], opening):
             (start, line), (next_start, next_line) = block[index : index + 2]
             yield start + len(line), next_start + len(next_line) - len(next_line.lstrip())
 
@@ -79,7 +79,7 @@ def _is_full(line: str, following: str, measure: Callable[[str], int], margin: i
     """Whether `line` ends near the margin, or would with the word that was moved down."""
     word = following.partition(" ")[0]
     moved = len(word) if word.isascii() and " " in line.strip() else 0
-    return FULL * margin - moved <= measure(line) <= margin / FULL
+    return FULL_LINE_SHARE * margin - moved <= measure(line) <= margin / FULL_LINE_SHARE
 
 
 def _cuts_a_phrase(before: str, following: str) -> bool:

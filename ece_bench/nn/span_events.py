@@ -45,13 +45,13 @@ def without_rivals(pairs: Iterable[TokenPair]) -> list[TokenPair]:
     A pair whose cause overlaps its own effect is two readings of one span, and is dropped too.
     """
 
-    def same(first: TokenEvent, second: TokenEvent) -> bool:
+    def collide(first: TokenEvent, second: TokenEvent) -> bool:
         return overlap(first.spans[0], second.spans[0])
 
     kept: list[TokenPair] = []
     for pair in sorted(pairs, key=lambda pair: -pair.probability):
-        has_rival = any(all(map(same, pair.events, other.events)) for other in kept)
-        if not (has_rival or same(*pair.events)):
+        has_rival = any(all(map(collide, pair.events, other.events)) for other in kept)
+        if not (has_rival or collide(*pair.events)):
             kept.append(pair)
     return kept
 

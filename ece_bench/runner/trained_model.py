@@ -28,7 +28,7 @@ def fitted(
     adapter = entry.build(cell.settings, context)
     adapter.fit(train, dev)
     summary = summary_of(adapter)
-    seconds = max(0, core_seconds(adapter) - before) + summary.resumed_core_seconds
+    seconds = max(0, own_core_seconds(adapter) - before) + summary.resumed_core_seconds
     summary = summary.model_copy(update={"resumed_core_seconds": seconds})
     if isinstance(adapter, Persistent):
         try:
@@ -62,6 +62,6 @@ def summary_of(adapter: Adapter) -> FitSummary:
     return summary if isinstance(summary, FitSummary) else FitSummary()
 
 
-def core_seconds(adapter: Adapter) -> float:
+def own_core_seconds(adapter: Adapter) -> float:
     """Core-seconds so far, less those spent on the feature cache that all cells share."""
     return hardware.core_seconds() - summary_of(adapter).cache_core_seconds

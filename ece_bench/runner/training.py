@@ -35,7 +35,7 @@ from ece_bench.results.scoring import Predictions, prediction_lines, score_split
 from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.import_log import ImportLog
 from ece_bench.runner.store import publishing, write_gzip
-from ece_bench.runner.trained_model import core_seconds, fitted, restored, summary_of
+from ece_bench.runner.trained_model import fitted, own_core_seconds, restored, summary_of
 from ece_bench.schema import Labels
 
 # In the cell's work folder, hidden from the files that the model keeps there.
@@ -72,13 +72,13 @@ def train_cell(
     earlier = restored(cell, entry, context)
     adapter, fit = earlier or fitted(cell, entry, context, dataset)
 
-    before, predicted, answers = core_seconds(adapter), {}, {}
+    before, predicted, answers = own_core_seconds(adapter), {}, {}
     for split in cell.splits:
         progress(f"predicting {split}", 0, 0)
         texts = [example.unlabelled() for example in cell.examples(dataset, split)]
         predicted[split] = scorable_predictions(adapter.predict, texts)
         answers[split] = _answer_counts(adapter, predicted[split], dataset.labels)
-    predict_seconds = core_seconds(adapter) - before
+    predict_seconds = own_core_seconds(adapter) - before
 
     results = {split: score_split(dataset, split, pairs) for split, pairs in predicted.items()}
     lines = prediction_lines(dataset, predicted["test"]) if "test" in predicted else None

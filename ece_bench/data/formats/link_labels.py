@@ -21,7 +21,7 @@ def denies(label: str) -> bool:
     return bool(_DENIAL.search(label_key(label)))
 
 
-def labels_of(link: Record, keys: tuple[str, ...] = RELATION_KEYS) -> list[str]:
+def labels_under(link: Record, keys: tuple[str, ...] = RELATION_KEYS) -> list[str]:
     """Return the link's value under each of `keys` that it has."""
     values = (link[key] for key in keys if key in link)
     return [UNLABELLED if is_empty(value) else str(value).strip() for value in values]
@@ -29,4 +29,4 @@ def labels_of(link: Record, keys: tuple[str, ...] = RELATION_KEYS) -> list[str]:
 
 def is_negated(link: Record) -> bool:
     """Whether a key such as `negated` is true."""
-    return any(label.lower() in YES for label in labels_of(link, NEGATION_KEYS))
+    return any(label.lower() in YES for label in labels_under(link, NEGATION_KEYS))

@@ -13,7 +13,7 @@ from ece_bench.data.formats.fields import (
     is_empty,
     refuse_unread_sides,
 )
-from ece_bench.data.formats.link_labels import RELATION_KEYS, denies, is_negated, labels_of
+from ece_bench.data.formats.link_labels import RELATION_KEYS, denies, is_negated, labels_under
 from ece_bench.data.problems import RecordError, short_repr
 from ece_bench.schema import UNTYPED, Argument, CausalPair, Event
 
@@ -31,7 +31,7 @@ def parse_pairs(record: Record) -> tuple[CausalPair, ...]:
     """Return the pairs of a native record."""
     pairs = as_objects(record["pairs"], "pairs")
     for pair in (pair for pair in pairs if len(pair) > 2):
-        if is_negated(pair) or any(map(denies, labels_of(pair, _DENYING_KEYS))):
+        if is_negated(pair) or any(map(denies, labels_under(pair, _DENYING_KEYS))):
             raise RecordError("a pair is marked as negated or not causal. Leave it out of 'pairs'.")
     return tuple(map(parse_pair, pairs))
 

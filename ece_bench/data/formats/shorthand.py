@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from ece_bench.data.formats.fields import Record, is_empty, refuse_unread_sides
-from ece_bench.data.formats.link_labels import YES, denies, is_negated, labels_of
+from ece_bench.data.formats.link_labels import YES, denies, is_negated, labels_under
 from ece_bench.data.formats.links import DENIED, HALF_MADE
 from ece_bench.data.formats.native import PAIR_KEYS, parse_pair
 from ece_bench.data.problems import RecordError, SourceRecord
@@ -22,7 +22,7 @@ def parse(row: Record, record: SourceRecord) -> None:
     """Give `record` the row's pair, if it has one."""
     padding = len(record.text or "") - len((record.text or "").lstrip())
     record.is_row, record.text = True, record.text and record.text.strip()
-    labels = labels_of(row)
+    labels = labels_under(row)
     if _is_blank(row.get("cause")) and _is_blank(row.get("effect")):
         refuse_unread_sides(row, PAIR_KEYS, "Give each pair as a 'cause' and an 'effect'.")
         has_types = not (_is_blank(row.get("cause_type")) and _is_blank(row.get("effect_type")))
