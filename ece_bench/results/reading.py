@@ -30,6 +30,7 @@ from ece_bench.results.record import (
     SplitCounts,
 )
 from ece_bench.results.rescoring import rescore
+from ece_bench.results.siblings import redo_mark
 
 
 class DamagedCell(InputError):
@@ -138,11 +139,6 @@ def read_cells(folder: str | Path, *, skip_damaged: bool = False) -> list[Stored
             if not skip_damaged:
                 raise
     return sorted(cells, key=lambda cell: (cell.path.parent, len(cell.path.name), cell.path.name))
-
-
-def redo_mark(cell: Path) -> Path:
-    """Return the file that `run --force` puts beside a cell, until it has been trained again."""
-    return cell.with_name(f".{cell.name}.redo")
 
 
 def read_current_cells(folder: str | Path) -> list[StoredCell]:

@@ -16,9 +16,9 @@ from ece_bench.helpers.environment import cache_dir
 from ece_bench.helpers.redaction import secrets_in
 from ece_bench.registry import load_model
 from ece_bench.results.identity import differences
-from ece_bench.results.reading import DamagedCell, read_cell, redo_mark
+from ece_bench.results.reading import DamagedCell, read_cell
 from ece_bench.results.record import CellConfig, DataRecord, GridPoint, RunRecord
-from ece_bench.runner.store import hidden_sibling
+from ece_bench.results.siblings import hidden_sibling, redo_mark
 from ece_bench.schema import Example
 
 

@@ -9,9 +9,10 @@ from filelock import Timeout
 from ece_bench.errors import InputError
 from ece_bench.helpers.console import log
 from ece_bench.results.identity import data_differences, profile_differences
-from ece_bench.results.reading import read_cells, redo_mark
+from ece_bench.results.reading import read_cells
 from ece_bench.results.record import PREDICTIONS_FILE
 from ece_bench.results.reference import is_reference
+from ece_bench.results.siblings import redo_mark
 from ece_bench.runner.cell import Cell, Status, cell_status
 from ece_bench.runner.plan import Plan
 from ece_bench.runner.store import cell_lock

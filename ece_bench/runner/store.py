@@ -12,6 +12,7 @@ from filelock import BaseFileLock, FileLock
 from ece_bench.errors import InputError
 from ece_bench.helpers.atomic import replacing_folder
 from ece_bench.results.reading import read_cells
+from ece_bench.results.siblings import hidden_sibling
 
 MAX_NAME_BYTES = 200
 _UNSAFE = re.compile(r'[/\\:*?"<>|\x00-\x1f\x7f-\x9f\ud800-\udfff]|^[. ]|[. ]$')
@@ -35,11 +36,6 @@ def experiment_folder(out: Path, experiment: str, dataset: str) -> Path:
     if dataset in held:
         return plain
     return qualified if held or qualified.is_dir() else plain
-
-
-def hidden_sibling(cell: Path, kind: str) -> Path:
-    """Return the path of a hidden file next to a cell's folder, such as its lock."""
-    return cell.with_name(f".{cell.name}.{kind}")
 
 
 def write_gzip(path: Path, data: bytes) -> None:

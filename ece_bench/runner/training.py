@@ -22,7 +22,7 @@ from ece_bench.metrics.validation import arguments_of, scorable_predictions, unk
 from ece_bench.registry import ModelEntry, load_model
 from ece_bench.results.identity import cell_config, data_record
 from ece_bench.results.provenance import versions
-from ece_bench.results.reading import StoredCell, read_cell, redo_mark
+from ece_bench.results.reading import StoredCell, read_cell
 from ece_bench.results.record import (
     COUNTS,
     COUNTS_FILE,
@@ -32,6 +32,7 @@ from ece_bench.results.record import (
     Timings,
 )
 from ece_bench.results.scoring import Predictions, prediction_lines, score_split
+from ece_bench.results.siblings import redo_mark
 from ece_bench.runner.cell import Cell, cell_status
 from ece_bench.runner.import_log import ImportLog
 from ece_bench.runner.store import publishing, write_gzip

@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from ece_bench.results.reading import read_cells
+from ece_bench.results.siblings import redo_mark
 from ece_bench.runner.run import run_experiment
 from tests.runner.helpers import GUESSER, is_alive, results_of, wait_for
 
@@ -33,6 +34,19 @@ def test_a_stopped_run_leaves_no_process_and_resumes(
     assert bench.noted("epochs") == ["0 0", "0 1", "0 2"]
     assert results_of(bench.cell()) == results_of(undisturbed.cell())
     assert not list(bench.out.rglob("*.log"))
+
+
+def test_force_does_not_settle_for_a_cell_that_was_already_training(bench):
+    (bench.control / "hold").touch()
+    first = bench.start()
+    wait_for(lambda: bench.noted("held"))
+    forcing = bench.start("--force")
+    wait_for(redo_mark(bench.cell()).exists)
+    (bench.control / "hold").unlink()
+    first.communicate(), forcing.communicate()
+    assert forcing.returncode == 0
+    assert bench.noted("epochs") == ["0 0", "0 1", "0 2"] * 2
+    assert not redo_mark(bench.cell()).exists()
 
 
 def test_a_full_disk_loses_neither_the_old_cell_nor_the_training(finished, cli):
