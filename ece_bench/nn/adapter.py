@@ -80,12 +80,19 @@ class NeuralAdapter(BaseAdapter):
         is_needed = self.context.main_metric == "pair" and has_span_events(instances)
         return is_needed and self.network.pairs_spans
 
-    def new_network(self, statistics: TrainingStatistics) -> Network:
+    def member_network(self, member: int, task: Task) -> Network:
+        """Build the network at this place in an ensemble. Override it to mix kinds of network.
+
+        The first member's `average` and `decode` are used on the candidates of all.
+        """
+        return self.network(self.config, task)
+
+    def new_network(self, statistics: TrainingStatistics, member: int = 0) -> Network:
         """Build an untrained network on the context's device."""
         floor = min(self.context.profile.training.thresholds) / 2
         most_pairs = statistics.most_pairs + EXTRA_PAIRS
         task = Task(*self.label_counts, statistics, floor, most_pairs, self.backbone.encoder)
-        return self.network(self.config, task).to(self.context.device)
+        return self.member_network(member, task).to(self.context.device)
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         settings = self.context.profile.training
@@ -111,7 +118,7 @@ class NeuralAdapter(BaseAdapter):
         self.members, runs = [], []
         for member in range(settings.members):
             seed_torch(self.context.seed, member, 0)
-            network = self.new_network(statistics)
+            network = self.new_network(statistics, member)
             network.encoder.calibrate(instances)
             runs.append(
                 train_network(network, instances, lambda n: tune([n])[0], self.context, member)
@@ -161,7 +168,9 @@ class NeuralAdapter(BaseAdapter):
                 f"{self.context.profile.encoder.name} are not those that it was trained with."
             )
         self.summary = metadata.summary
-        self.members = [self.new_network(metadata.statistics) for _ in range(self.summary.members)]
+        self.members = [
+            self.new_network(metadata.statistics, member) for member in range(self.summary.members)
+        ]
         try:
             nn.ModuleList(self.members).load_state_dict(load_file(folder / WEIGHTS_FILE))
         except (SafetensorError, RuntimeError) as error:

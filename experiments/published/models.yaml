@@ -13,6 +13,7 @@ models:
   linear: {label: Linear, has_encoder: false, colour: "#888888", marker: "X"}
   pair-first: {label: PairFirst, colour: "#332288", marker: "p"}
   trigger-link: {label: TriggerLink, colour: "#cc0033", marker: "*"}
+  mixed-ensemble: {label: Mixed models, colour: "#5d3a9b", marker: "H"}
   llm: {label: LLM, has_encoder: false, colour: "#222222", marker: "h"}
   seq2seq: {label: Seq2seq, has_encoder: false, colour: "#00a0b0", marker: "d"}
   dualcor-no-intra: {label: DualCor w/o Intra Cor, adapter: dualcor, colour: "#44aa99", marker: "o"}
