@@ -1,18 +1,17 @@
 """The training loop that all neural models share."""
 
-from collections.abc import Callable, Iterator, Sequence, Sized
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence, Sized
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ece_bench.adapter import Context, Epoch
 from ece_bench.errors import TrainingError
 from ece_bench.nn.batching import Batch, training_order
+from ece_bench.nn.determinism import deterministic_kernels, lacks_deterministic_kernel
 from ece_bench.nn.instances import Instance
 from ece_bench.nn.network import Network
 from ece_bench.nn.precision import autocast, compute_dtype
@@ -33,24 +32,6 @@ def seed_torch(*parts: int) -> np.random.Generator:
     return random
 
 
-@contextmanager
-def deterministic_kernels(device: str) -> Iterator[None]:
-    """Use deterministic kernels on CUDA inside this block. CPU kernels always are."""
-    if not device.startswith("cuda"):
-        yield
-        return
-    was_enabled = torch.are_deterministic_algorithms_enabled()
-    was_warning = torch.is_deterministic_algorithms_warn_only_enabled()
-    # An operation with no deterministic kernel warns, so that a user's model still trains.
-    torch.use_deterministic_algorithms(True, warn_only=True)
-    try:
-        # With warn_only, the fused attention kernels keep their non-deterministic gradient.
-        with sdpa_kernel(SDPBackend.MATH):
-            yield
-    finally:
-        torch.use_deterministic_algorithms(was_enabled, warn_only=was_warning)
-
-
 class Updater:
     """Makes AdamW steps with gradient clipping, in the profile's precision."""
 
@@ -58,6 +39,7 @@ class Updater:
         self.settings = context.profile.training
         self.device = context.device
         self.dtype = compute_dtype(self.settings.precision, self.device)
+        self.is_deterministic = True
         self.parameters = list(module.parameters())
         groups: list[dict[str, Any]] = [
             {"params": [weight for weight in self.parameters if weight.dim() > 1]},
@@ -73,13 +55,25 @@ class Updater:
         """Make one update at `rate` times the learning rate, and return the mean loss per text."""
         for group in self.optimiser.param_groups:
             group["lr"] = self.settings.learning_rate * rate
-        with deterministic_kernels(self.device):
-            with autocast(self.dtype, self.device):
-                loss = compute_loss(batch) / len(batch)
-            loss.backward()
+        try:
+            loss = self._backpropagate(compute_loss, batch)
+        except RuntimeError as error:
+            if not (self.is_deterministic and lacks_deterministic_kernel(error)):
+                raise
+            # A user's model still trains, and torch's warning names the operation.
+            self.is_deterministic = False
+            self.optimiser.zero_grad()
+            loss = self._backpropagate(compute_loss, batch)
         torch.nn.utils.clip_grad_norm_(self.parameters, self.settings.clip_norm, foreach=True)
         self.optimiser.step()
         self.optimiser.zero_grad()
+        return loss
+
+    def _backpropagate(self, compute_loss: Callable[[Item], Tensor], batch: Item) -> Tensor:
+        with deterministic_kernels(self.device, strict=self.is_deterministic):
+            with autocast(self.dtype, self.device):
+                loss = compute_loss(batch) / len(batch)
+            loss.backward()
         return loss.detach()
 
 

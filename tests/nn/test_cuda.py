@@ -3,6 +3,7 @@
 import pytest
 import torch
 
+from ece_bench.nn.training import Updater
 from ece_bench.schema import UNTYPED
 from tests.neural import NEURAL, build, sample, two_links, weights
 from tests.nn.simulated_cuda import simulated_cuda
@@ -10,7 +11,9 @@ from tests.nn.simulated_cuda import simulated_cuda
 # The low threshold makes a barely trained model go through all its stages.
 BRIEF = {"training.epochs": 1, "training.precision": "auto", "training.thresholds": [1e-4]}
 TRAIN, TEXTS = sample().train[:12], sample().dev[:2]
-pytestmark = pytest.mark.filterwarnings("ignore:PyTorch was compiled without cuDNN")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:PyTorch was compiled without cuDNN", "error:.*does not have a deterministic"
+)
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
@@ -90,12 +93,19 @@ def test_the_simulation_catches_a_tensor_left_on_the_cpu(monkeypatch):
             torch.zeros(2, device="cuda").numpy()
 
 
-def test_attention_on_cuda_trains_with_the_deterministic_kernel_only():
-    from ece_bench.nn.training import deterministic_kernels
+def test_a_model_with_a_non_deterministic_operation_trains_with_a_warning(card):
+    context, layer = build("dualcor", device="cuda:0").context, torch.nn.Linear(2, 2).to("cuda:0")
+    before, is_strict = layer.weight.detach().clone(), []
 
-    cuda = torch.backends.cuda
-    fused = cuda.flash_sdp_enabled, cuda.mem_efficient_sdp_enabled, cuda.cudnn_sdp_enabled
-    with deterministic_kernels("cuda:0"):
-        assert torch.are_deterministic_algorithms_enabled()
-        assert not any(is_enabled() for is_enabled in fused)
-    assert all(is_enabled() for is_enabled in fused)
+    def loss(batch):
+        is_strict.append(not torch.is_deterministic_algorithms_warn_only_enabled())
+        places = torch.zeros(2, dtype=torch.long, device="cuda:0")
+        return torch.zeros(2, device="cuda:0").put_(places, layer(batch).float()[0]).sum()
+
+    updater = Updater(layer, context)
+    with pytest.warns(UserWarning, match="put_ does not have a deterministic implementation"):
+        for _ in range(2):
+            updater.step(loss, torch.ones(1, 2, device="cuda:0"))
+    assert is_strict == [True, False, False]
+    assert not layer.weight.equal(before)
+    assert torch.utils.deterministic.fill_uninitialized_memory
