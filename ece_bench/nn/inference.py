@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ece_bench.metrics.thresholds import Decode
 from ece_bench.nn.batching import INFERENCE_STEP, Batch, inference_order
@@ -14,6 +15,8 @@ from ece_bench.nn.precision import autocast
 from ece_bench.schema import CausalPair
 
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 8192
+# cuDNN's attention is left out: it builds a kernel for each new shape, and batches have many.
+ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def inference_batches(
@@ -62,7 +65,7 @@ class Predictor:
         network.eval()
         device = self.backbone.context.device
         candidates: dict[int, Any] = {}
-        with autocast(self.backbone.dtype, device):
+        with autocast(self.backbone.dtype, device), sdpa_kernel(ATTENTION_KERNELS):
             for indices, batch in inference_batches(self.instances, network, device):
                 candidates.update(zip(indices, network.candidates(batch), strict=True))
         return [candidates[index] for index in range(len(self.instances))]

@@ -10,7 +10,6 @@ from torch import Tensor
 
 from ece_bench.nn.batching import Batch
 from ece_bench.nn.encoders.base import Embedded, Encoder
-from ece_bench.nn.encoders.bert_attention import stock_attention
 from ece_bench.nn.encoders.finetuned import FinetunedEncoder
 
 
@@ -43,8 +42,7 @@ def replay_passes(encoder: Encoder, passes: Sequence[EncoderPass], batch: Batch)
             if isinstance(encoder, FinetunedEncoder):
                 # Call the Hugging Face model directly, with no mask, at the mean unpadded length.
                 length = len(encoder.prefix) + round(fmean(batch.lengths)) + 1
-                with stock_attention(encoder.model):
-                    outputs = [encoder.model(texts.inputs[:, :length]).last_hidden_state]
+                outputs = [encoder.model(texts.inputs[:, :length]).last_hidden_state]
             else:
                 outputs = list(encoder(texts))
         total = total + sum(output.sum() for output in outputs)

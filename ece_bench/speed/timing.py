@@ -15,6 +15,7 @@ from ece_bench.helpers.hardware import peak_memory_mb
 from ece_bench.helpers.memory import keep_freed_memory
 from ece_bench.nn import Batch, Instance, Network, NeuralAdapter
 from ece_bench.nn.batching import training_order
+from ece_bench.nn.encoders.bert_attention import stock_attention
 from ece_bench.nn.encoders.pretrained import Pretrained
 from ece_bench.nn.inference import Predictor, inference_batches
 from ece_bench.nn.precision import autocast
@@ -103,12 +104,14 @@ def _time_training(
         update(network.loss, instances)
     # Read the peak before the bare encoder runs, since that may use more memory.
     peak = peak_memory_mb() if device == "cpu" else torch.cuda.max_memory_allocated(device) / 2**20
-    seconds = bare_seconds = 0.0
-    # Alternate the two, so that a change in the machine's load affects both alike.
-    for instances in batches:
-        with record_passes(network.encoder) as passes:
-            seconds += update(network.loss, instances)
-        bare_seconds += update(partial(replay_passes, network.encoder, passes), instances)
+    for _ in _rounds(device):
+        seconds = bare_seconds = 0.0
+        # Alternate the two, so that a change in the machine's load affects both alike.
+        for instances in batches:
+            with record_passes(network.encoder) as passes:
+                seconds += update(network.loss, instances)
+            with stock_attention(network.encoder):
+                bare_seconds += update(partial(replay_passes, network.encoder, passes), instances)
     count = sum(map(len, batches))
     return count / seconds, count / bare_seconds, peak
 
@@ -124,17 +127,24 @@ def _time_inference(
         if hasattr(module, "task"):
             module.task = task  # type: ignore[assignment]
     network.eval()
-    with autocast(predictor.backbone.dtype, context.device):
+    device = context.device
+    with autocast(predictor.backbone.dtype, device):
         work = []
-        for _, batch in inference_batches(predictor.instances, network, context.device):
+        for _, batch in inference_batches(predictor.instances, network, device):
             with record_passes(network.encoder) as passes:
                 network.candidates(batch)
             work.append((passes, batch))
     thresholds = dict.fromkeys(network.thresholds, task.floor)
-    seconds = _seconds(lambda: predictor.run([network])(thresholds), context.device)
-    with autocast(predictor.backbone.dtype, context.device):
-        bare = _seconds(lambda: [replay_passes(network.encoder, *w) for w in work], context.device)
+    for _ in _rounds(device):
+        seconds = _seconds(lambda: predictor.run([network])(thresholds), device)
+        with autocast(predictor.backbone.dtype, device), stock_attention(network.encoder):
+            bare = _seconds(lambda: [replay_passes(network.encoder, *w) for w in work], device)
     return len(predictor.instances) / seconds, len(predictor.instances) / bare
+
+
+def _rounds(device: str) -> range:
+    """The last round counts. A GPU needs one before it, to build its kernels for each shape."""
+    return range(1 if device == "cpu" else 2)
 
 
 def _seconds(work: Callable[[], object], device: str) -> float:
