@@ -33,7 +33,10 @@ def record_passes(encoder: Encoder) -> Iterator[list[EncoderPass]]:
 
 
 def replay_passes(encoder: Encoder, passes: Sequence[EncoderPass], batch: Batch) -> Tensor:
-    """Run `passes` on the texts of `batch`, and return the sum of the outputs as a dummy loss."""
+    """Run `passes` on the texts of `batch`, and return the sum of the outputs as a dummy loss.
+
+    Call it under `stock_attention`, outside the timing: switching takes milliseconds.
+    """
     embedded = encoder.embed(batch)
     total = torch.zeros((), device=batch.device)
     for batch_size, with_gradient in passes:

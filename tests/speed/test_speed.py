@@ -1,5 +1,6 @@
 import pytest
 
+from ece_bench.nn.encoders.bert_attention import stock_attention
 from ece_bench.nn.encoders.finetuned import FinetunedEncoder
 from ece_bench.results.speed import read_speed
 from ece_bench.speed.bare_encoder import record_passes, replay_passes
@@ -16,7 +17,8 @@ def test_the_bare_encoder_repeats_a_models_passes(model, count, small_bert):
     )
     with record_passes(network.encoder) as passes:
         network.loss(batch)
-    replay_passes(network.encoder, passes, batch)
+    with stock_attention(network.encoder):
+        replay_passes(network.encoder, passes, batch)
     assert len(passes) == count
     assert shapes[:count] == shapes[count:]
 
