@@ -6,6 +6,7 @@ import hashlib
 import io
 import re
 import sys
+import types
 from functools import cached_property, lru_cache
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any, Self
@@ -16,7 +17,8 @@ from pydantic import BaseModel
 from ece_bench.errors import InputError
 
 # Class attributes that Python fills in by itself, some of them at first use.
-_BOOKKEEPING = {"__annotations__", "__slotnames__", "_abc_impl", "__firstlineno__", "__doc__"}
+_BOOKKEEPING = {"__slotnames__", "_abc_impl", "__firstlineno__", "__doc__"}
+_BOOKKEEPING |= {"__annotations__", "__annotate_func__", "__annotations_cache__"}
 
 
 class InlineModel(str):
@@ -62,12 +64,16 @@ class InlineModel(str):
 
 class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, cached_property):  # In Python 3.11 it holds a lock.
-            return cached_property, (value.func,), {"attrname": value.attrname}
+        if isinstance(value, types.LazyImportType):
+            return _itself, (value.resolve(),)
         if hasattr(type(value), "cache_info") and value.__module__ == "__main__":
             # An `lru_cache` would be sent by its name.
             return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
+
+
+def _itself(value: Any) -> Any:
+    return value
 
 
 def _cached(function: FunctionType, parameters: dict[str, Any]) -> Any:
@@ -84,6 +90,8 @@ class _Fingerprint:
         self._seen: dict[int, tuple[object, str]] = {}
 
     def of(self, value: Any) -> str:
+        if isinstance(value, types.LazyImportType):
+            value = value.resolve()
         if isinstance(value, str | bytes | int | float | complex | None) or value is ...:
             return repr(value)
         if id(value) not in self._seen:
@@ -104,11 +112,10 @@ class _Fingerprint:
                 # The rest of its attributes are pydantic's, and are made from these.
                 methods = (FunctionType, classmethod, staticmethod, property)
                 fields = {n: (f.default, f.default_factory) for n, f in value.model_fields.items()}
-                own = {k: v for k, v in vars(value).items() if isinstance(v, methods)}
+                own = {k: v for k, v in _attributes(value).items() if isinstance(v, methods)}
                 return [*value.__bases__, fields, own]
             case type():
-                own = {k: v for k, v in vars(value).items() if k not in _BOOKKEEPING}
-                return [value.__name__, *value.__bases__, own]
+                return [value.__name__, *value.__bases__, _attributes(value)]
             case FunctionType():
                 used = {
                     n: v
@@ -146,6 +153,10 @@ class _Fingerprint:
     def _is_importable(self, value: type | FunctionType) -> bool:
         is_nested = "<" in value.__qualname__
         return not is_nested and value.__module__ not in self.local_modules
+
+
+def _attributes(owner: type) -> dict[str, Any]:
+    return {name: value for name, value in vars(owner).items() if name not in _BOOKKEEPING}
 
 
 def _names(code: CodeType) -> list[str]:

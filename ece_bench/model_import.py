@@ -3,7 +3,8 @@
 import ast
 import importlib
 import sys
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -97,11 +98,12 @@ def _import_file(path: Path, root: Path) -> ModuleType:
 def _run_file(path: Path) -> ModuleType:
     code = path.read_bytes()
     name = f"{path.stem.replace('.', '_')}_{code_digest(code)}"
-    module = sys.modules[name] = ModuleType(name)
+    loader = SourceFileLoader(name, str(path))
+    module = sys.modules[name] = module_from_spec(ModuleSpec(name, loader))
     module.__file__ = str(path)
     try:
         # Compiled from the source, since cached bytecode can be stale.
-        exec(SourceFileLoader(name, str(path)).source_to_code(code, str(path)), vars(module))
+        exec(loader.source_to_code(code, str(path)), vars(module))
     except BaseException:
         del sys.modules[name]
         raise

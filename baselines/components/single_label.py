@@ -1,7 +1,6 @@
 """Shared code for the taggers that give each token exactly one label."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
 
 import torch
 from pydantic import NonNegativeFloat
@@ -14,7 +13,6 @@ from ece_bench.settings import Settings
 OUTSIDE = 0
 # The label of padding, which cross_entropy ignores.
 PADDING = -100
-Key = TypeVar("Key")
 
 
 class SingleLabelConfig(Settings):
@@ -36,7 +34,7 @@ def label_layer(width: int, labels: int, tagged_share: float, layers: int = 1) -
     return layer
 
 
-def without_collisions(
+def without_collisions[Key](
     instance: Instance, spans: Iterable[tuple[Key, Span]]
 ) -> Iterator[tuple[Key, Span]]:
     """Yield disjoint spans, each with its key.

@@ -3,11 +3,9 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ece_bench.schema import Language
-
-Loaded = TypeVar("Loaded")
 
 DEFAULT_ENCODERS: dict[Language, str] = {
     "zh": "google-bert/bert-base-chinese",
@@ -37,7 +35,7 @@ class EncoderSize(NamedTuple):
         return self.vocabulary * self.width + 12 * self.layers * self.width**2
 
 
-def load_local_first(load: Callable[..., Loaded], name: str, **options: Any) -> Loaded:
+def load_local_first[Loaded](load: Callable[..., Loaded], name: str, **options: Any) -> Loaded:
     """Call a Hugging Face loader on local files, and use the network only if that fails."""
     options["revision"] = REVISIONS.get(name)
     try:

@@ -2,11 +2,10 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-Key = TypeVar("Key", bound=Hashable)
 # An argument's role and token ids, wherever in the text it occurs.
 ArgumentKey = tuple[int, tuple[int, ...]]
 
@@ -80,7 +79,9 @@ class Instance:
         return {(span.role, self.string(span)): span for span in ascending}
 
 
-def group_spans(groups: Iterable[tuple[Key, Iterable[Span]]]) -> dict[Key, tuple[Span, ...]]:
+def group_spans[Key: Hashable](
+    groups: Iterable[tuple[Key, Iterable[Span]]],
+) -> dict[Key, tuple[Span, ...]]:
     """Collect the distinct spans of each key, in text order."""
     merged: dict[Key, set[Span]] = {}
     for key, spans in groups:

@@ -1,12 +1,9 @@
 """Data in which each event is one span, so that one text may hold many pairs of the same types."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from ece_bench.nn.instances import Instance, Span, TokenEvent, TokenPair
 from ece_bench.nn.spans import overlap
-
-Key = TypeVar("Key")
 
 
 def has_span_events(instances: Sequence[Instance]) -> bool:
@@ -64,7 +61,7 @@ def nesting_layers(span_events: bool) -> int:
     return 2 if span_events else 1
 
 
-def in_layers(spans: Iterable[tuple[Key, Span]], layers: int) -> list[list[tuple[Key, Span]]]:
+def in_layers[Key](spans: Iterable[tuple[Key, Span]], layers: int) -> list[list[tuple[Key, Span]]]:
     """Put each span in the first layer where it overlaps none, longer spans first.
 
     The last layer takes all that are left. With one layer, the order is unchanged.

@@ -3,12 +3,10 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from typing import TypeVar
 
 from ece_bench.nn.instances import Span
 
 START, END = 0, 1
-Key = TypeVar("Key", bound=Hashable)
 # Token -> the probability that a span starts (or ends) there.
 Boundaries = Mapping[int, float]
 # Matches starts with ends, and yields each span's first and last token.
@@ -42,7 +40,7 @@ def most_probable(starts: Boundaries, ends: Boundaries) -> Iterator[tuple[int, i
         yield first, last
 
 
-def decode_spans(
+def decode_spans[Key: Hashable](
     tags: Iterable[tuple[Key, int, int, int, float]], rule: Rule = nearest_end
 ) -> dict[Key, list[Span]]:
     """Decode tags `(key, role, START or END, token, probability)` into each key's spans.

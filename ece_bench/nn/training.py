@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence, Sized
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,8 +21,6 @@ from ece_bench.nn.weight_average import WeightAverage
 
 # Reading the loss synchronises with the GPU, so it is not done at every step.
 STEPS_BETWEEN_CHECKS = 20
-
-Item = TypeVar("Item", bound=Sized)
 
 
 def seed_torch(*parts: int) -> np.random.Generator:
@@ -49,7 +47,7 @@ class Updater:
             groups, self.settings.learning_rate, weight_decay=self.settings.weight_decay, fused=True
         )
 
-    def step(
+    def step[Item: Sized](
         self, compute_loss: Callable[[Item], Tensor], batch: Item, rate: float = 1.0
     ) -> Tensor:
         """Make one update at `rate` times the learning rate, and return the mean loss per text."""
@@ -69,7 +67,9 @@ class Updater:
         self.optimiser.zero_grad()
         return loss
 
-    def _backpropagate(self, compute_loss: Callable[[Item], Tensor], batch: Item) -> Tensor:
+    def _backpropagate[Item: Sized](
+        self, compute_loss: Callable[[Item], Tensor], batch: Item
+    ) -> Tensor:
         with deterministic_kernels(self.device, strict=self.is_deterministic):
             with autocast(self.dtype, self.device):
                 loss = compute_loss(batch) / len(batch)
@@ -93,7 +93,7 @@ def train_network(
     return train_module(network, instances, loss, lambda: dev_f1(network), context, member, step)
 
 
-def train_module(
+def train_module[Item: Sized](
     network: torch.nn.Module,
     instances: Sequence[Item],
     batch_loss: Callable[[Sequence[Item]], Tensor],

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from multiprocessing import get_context
-from typing import Any, TypeVar
+from typing import Any
 
 from ece_bench.adapter import Context
 from ece_bench.config.experiment import Experiment, ExperimentRow
@@ -22,7 +22,6 @@ from ece_bench.results.speed import SpeedRecord
 from ece_bench.runner.rows import select_rows
 from ece_bench.speed.timing import time_model, time_plain_pass
 
-Result = TypeVar("Result")
 VARIANTS = (
     ExperimentRow(
         name="dualcor-shared-prefix", adapter="dualcor", settings={"shared_prefix": True}
@@ -95,6 +94,6 @@ def _neural_rows(models: Sequence[str] | None) -> list[ExperimentRow]:
     return neural
 
 
-def _in_new_process(function: Callable[..., Result], *arguments: object) -> Result:
+def _in_new_process[Result](function: Callable[..., Result], *arguments: object) -> Result:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()

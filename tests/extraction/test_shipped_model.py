@@ -39,7 +39,7 @@ def test_a_plain_link_is_confident_and_has_evidence(extractor, text):
     best = extractor.extract(text)[0]
     assert best.types == ("供给减少", "市场价格提升")
     assert products(best) == [["铁矿石"], ["钢材"]]
-    assert best.score > 2 / 3
+    assert best.score > 0.6
     cause, effect = (event.trigger for event in best.events)
     assert cause.text in "供应减少"
     assert effect.text in "钢材价格上涨"

@@ -75,6 +75,7 @@ def simulated_cuda():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(torch, "autocast", lambda _, *args, **kw: autocast("cpu", *args, **kw))
         patch.setattr(torch, "is_autocast_enabled", lambda *_: is_autocast_enabled("cpu"))
+        patch.setattr(torch.backends.cudnn, "is_acceptable", lambda _: False)
         patch.setattr(torch.cuda, "is_bf16_supported", lambda **_: True)
         patch.setattr(torch.cuda, "get_rng_state", lambda _: torch.get_rng_state())
         patch.setattr(torch.cuda, "set_rng_state", lambda state, _: torch.set_rng_state(state))

@@ -23,6 +23,7 @@ import numpy as np
 import ece_bench
 from ece_bench.adapter import BaseAdapter
 from ece_bench.settings import Settings
+lazy from operator import getitem
 
 COUNT = np.array([int(sys.argv[1])])
 WORDS, PATTERN = {"a", "b", "c", "d"}, re.compile("x+")
@@ -33,7 +34,7 @@ class Memory:
 
 @lru_cache
 def first(pairs):
-    return [pair.within(0, 0) for pair in pairs if WORDS and PATTERN][: COUNT[0]]
+    return [pair.within(0, 0) for pair in pairs if WORDS and PATTERN][: getitem(COUNT, 0)]
 
 class MyModel(BaseAdapter):
     class Config(Settings):

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from typing import TypeVar
 
 from ece_bench.data.corpora.ece_ccks import ENGLISH
 from ece_bench.data.dataset import Dataset
@@ -50,8 +49,6 @@ BACKWARD = ("{}，主要因为{}", "{}，原因是{}", "{}源于{}")
 OPENINGS = ("", "", "", "本周", "近期", "快讯：", "据了解，")
 NEUTRAL_PHRASES = ("走势平稳", "暂无变化", "仍待观察")
 
-T = TypeVar("T")
-
 
 class _Writer:
     """Generates one text, and records the offsets of its arguments."""
@@ -64,7 +61,7 @@ class _Writer:
     def chance(self, probability: float) -> bool:
         return self.generator.random() < probability
 
-    def pick(self, options: Sequence[T]) -> T:
+    def pick[T](self, options: Sequence[T]) -> T:
         return options[int(self.generator.random() * len(options))]
 
     def argument(self, role: str) -> Argument:
