@@ -50,7 +50,7 @@ class Linear(BaseAdapter):
     """Logistic regression for each side's event types and each token's roles."""
 
     Config = LinearConfig
-    version = "2"
+    version = "3"
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         self.unit = self._unit(self.context.profile.encoder.unit)
@@ -135,17 +135,15 @@ class Linear(BaseAdapter):
         weights = np.zeros((features.shape[1], len(columns)), np.float32)
         bias = np.where(columns.any(axis=1), CONSTANT_LOGIT, -CONSTANT_LOGIT).astype(np.float32)
         classifier = LogisticRegression(
-            C=c,
-            class_weight={True: self.config.positive_weight},
-            solver="liblinear",
-            dual=True,
-            tol=0.1,
-            random_state=self.context.seed,
+            alpha=1 / c, class_weight={True: self.config.positive_weight}, solver="newton-cg"
         )
+        # A feature that never occurs keeps a weight of zero, and would only slow the solver.
+        used = np.unique(features.indices)
+        features = features[:, used]
         for index, column in enumerate(columns):
             if column.any() and not column.all():
                 classifier.fit(features, column)
-                weights[:, index], bias[index] = classifier.coef_[0], classifier.intercept_[0]
+                weights[used, index], bias[index] = classifier.coef_[0], classifier.intercept_[0]
             self.context.progress(f"{name} classifiers", index + 1, len(columns))
         self.weights |= {name: weights, f"{name}_bias": bias}
 
