@@ -1,5 +1,6 @@
 """One row of a table: a model's cells over all seeds, and their scores."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -121,9 +122,22 @@ class ModelRow:
         return bool(self.profile) and self.records[0].training.precision is not None
 
     @property
+    def timed_records(self) -> list[RunRecord]:
+        """The timed cells of the hardware and precision that made the most of them.
+
+        A mean over unlike machines would be the cost on none. Imported cells are not timed.
+        """
+        alike = defaultdict(list)
+        for record in self.records:
+            if record.timings:
+                machine = map(record.hardware.get, ("device", "gpu", "cpu", "threads"))
+                alike[*machine, record.training.precision].append(record)
+        return max(alike.values(), key=len, default=[])
+
+    @property
     def timings(self) -> list[Timings]:
-        """The timings of the cells that have them, as imported cells do not."""
-        return [record.timings for record in self.records if record.timings]
+        """The timings of `timed_records`."""
+        return [record.timings for record in self.timed_records if record.timings]
 
     @property
     def training_minutes(self) -> float | None:

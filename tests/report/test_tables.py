@@ -252,6 +252,19 @@ def test_wall_minutes_leave_out_resumed_cells(tmp_path):
     assert line(cost, "plmee")["Wall minutes"].text == "n/a"
 
 
+@pytest.mark.parametrize(
+    "other", [{"hardware": {"cpu": "Slow"}}, {"training": {"precision": "float16"}}]
+)
+def test_cost_is_not_averaged_over_unlike_machines(tmp_path, other):
+    write_cell(tmp_path, "dualcor", 0, timings={"fit_core_seconds": 6000}, **other)
+    write_cell(tmp_path, "dualcor", 1, timings={"fit_core_seconds": 60})
+    write_cell(tmp_path, "dualcor", 2, timings={"fit_core_seconds": 180})
+    cost = tables(tmp_path)["table1-compact-cost"]
+    assert line(cost, "dualcor")["Core-minutes training"].text == "2.00"
+    assert "DualCor 2 of 3." in cost.notes[-1]
+    assert "Slow" not in " ".join(cost.notes)
+
+
 def test_the_cost_table_names_each_machine_once_and_in_words(tmp_path):
     machine = {"cpu": "AMD EPYC", "cores": 2, "memory_gb": 23.5, "device": "cpu", "threads": 1}
     write_row(tmp_path, "dualcor", 1, hardware=machine)

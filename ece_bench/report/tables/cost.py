@@ -20,7 +20,7 @@ def cost_table(group: Group) -> Table:
         if not timings:
             return [Entry(UNKNOWN)] * len(columns)
         # A resumed cell's wall time covers only its last attempt.
-        whole = [r.timings for r in row.records if not r.training.resumed_core_seconds]
+        whole = [r.timings for r in row.timed_records if not r.training.resumed_core_seconds]
         wall = [each.wall_seconds for each in whole if each]
         return [
             millions(training.parameters),
@@ -45,8 +45,17 @@ def cost_table(group: Group) -> Table:
         "Times are means over seeds, and memory is the maximum. Core-minutes are processor time, "
         "and leave out a GPU's time and filling the shared feature cache. Wall minutes leave out "
         "cells that were resumed.",
-        hardware_note(record.hardware for row in group.finished_rows for record in row.records),
+        hardware_note(r.hardware for row in group.finished_rows for r in row.timed_records),
     ]
+    if partial := [
+        f"{row.label} {len(row.timings)} of {len(row.cells)}"
+        for row in group.finished_rows
+        if 0 < len(row.timings) < len(row.cells)
+    ]:
+        notes.append(
+            "Where seeds ran on different hardware or in different precisions, only the commonest "
+            f"kind counts: {', '.join(partial)}."
+        )
     if has_tokens:
         notes.append(
             f"Tokens are the server's count for the {group.split} set, cached answers included, as "

@@ -116,7 +116,7 @@ def _lead_entry(board: Analysis, row: ModelRow, other: ModelRow, metric: str) ->
 def _cost_entry(row: ModelRow) -> Entry:
     if row.training_minutes is None:
         return Entry(UNKNOWN)
-    on_cpu = all(record.hardware.get("device", "cpu") == "cpu" for record in row.records)
+    on_cpu = all(record.hardware.get("device", "cpu") == "cpu" for record in row.timed_records)
     return number(row.training_minutes, ".1f", "" if on_cpu else "and a GPU")
 
 
