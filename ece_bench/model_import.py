@@ -3,8 +3,7 @@
 import ast
 import importlib
 import sys
-from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.util import module_from_spec
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -98,12 +97,11 @@ def _import_file(path: Path, root: Path) -> ModuleType:
 def _run_file(path: Path) -> ModuleType:
     code = path.read_bytes()
     name = f"{path.stem.replace('.', '_')}_{code_digest(code)}"
-    loader = SourceFileLoader(name, str(path))
-    module = sys.modules[name] = module_from_spec(ModuleSpec(name, loader))
+    module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     try:
         # Compiled from the source, since cached bytecode can be stale.
-        exec(loader.source_to_code(code, str(path)), vars(module))
+        exec(SourceFileLoader(name, str(path)).source_to_code(code, str(path)), vars(module))
     except BaseException:
         del sys.modules[name]
         raise
