@@ -123,9 +123,9 @@ class ModelRow:
 
     @property
     def timed_records(self) -> list[RunRecord]:
-        """The timed cells of the hardware and precision that made the most of them.
+        """The largest set of timed cells that share their hardware and precision.
 
-        A mean over unlike machines would be the cost on none. Imported cells are not timed.
+        Times from different machines must not be averaged. Imported cells are not timed.
         """
         alike = defaultdict(list)
         for record in self.records:
