@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ece_bench.data import audit_dataset, load_dataset, read_examples, reading_with
+from ece_bench.data.formats import read_records
 from ece_bench.errors import InputError
 from tests.data.builders import doccano, strings, task, write
 
@@ -203,6 +204,19 @@ def test_brat_events_as_links(tmp_path, caplog):
     assert strings(read(folder)) == [(["heavy\nrain"], ["big", "floods"])]
     for count in ("direction: 1", "denies: 1", "'NonCausal' (1)", "no .ann file: 1"):
         assert count in caplog.text
+
+
+def test_brat_suffixes_may_be_in_capitals_and_hidden_files_are_skipped(tmp_path):
+    annotations = "T1\tCause 0 4\train\nT2\tEffect 12 18\tfloods\nR1\tCauses Arg1:T1 Arg2:T2\n"
+    for text, ann in [("a.TXT", "a.ANN"), ("sub/b.txt", "sub/b.ANN"), (".old/c.txt", ".old/c.ann")]:
+        (tmp_path / text).parent.mkdir(exist_ok=True)
+        (tmp_path / text).write_text("rain causes floods")
+        (tmp_path / ann).write_text(annotations)
+    (tmp_path / "._a.ann").write_bytes(b"\0")
+    records = read_records(tmp_path)
+    assert [(r.id, len(r.pairs)) for r in records] == [("a", 1), ("sub/b", 1)]
+    for name in ("a.TXT", "a.ANN"):
+        assert read_records(tmp_path / name)[0].pairs == records[0].pairs
 
 
 def test_brat_links_between_events_keep_their_roles(tmp_path):

@@ -1,8 +1,10 @@
 """brat's standoff format: a folder in which each NAME.txt has its annotations in NAME.ann."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from ece_bench.data.files import read_text
@@ -11,44 +13,59 @@ from ece_bench.data.problems import RecordError, SourceRecord, short_repr
 from ece_bench.errors import InputError
 from ece_bench.schema import Event
 
+SUFFIXES = (".ann", ".txt")
 NOT_ANNOTATED = "texts with no .ann file"
 _SPAN = re.compile(r"(\S+)\s+(\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)\s(.*)")
 # An attribute, as its name and value, that denies an event or a link.
 _NEGATION = re.compile(r"(?i)negat\w* (true|yes|negat\w*)?|(polarity|factuality) (neg\w*|false)")
 
+# A document's files, by their suffix in lower case.
+Files = dict[str, Path]
 # The role and the id of each argument of an E or R line.
 Roles = list[tuple[str, str]]
 
 
 def is_brat(path: Path) -> bool:
     """Whether `path` is an .ann file, its text, or a folder that holds some."""
-    if path.is_dir():
-        return any(_files(path, ".ann"))
-    return path.suffix in (".ann", ".txt") and path.with_suffix(".ann").is_file()
+    return any(".ann" in files for _, files in _documents(path))
 
 
 def read_documents(path: Path) -> list[SourceRecord]:
     """Return a record for each document, whose id is its path from the folder with no suffix."""
-    folder = path if path.is_dir() else path.parent
-    files = [*_files(path, ".ann"), *_files(path, ".txt")] if path.is_dir() else [path]
     records = []
-    for file in sorted({file.with_suffix(".ann") for file in files}):
-        record = SourceRecord(file.relative_to(folder).with_suffix("").as_posix(), file=str(file))
+    for id, files in sorted(_documents(path), key=lambda item: f"{item[0]}.ann".split("/")):
+        file = files.get(".ann") or files[".txt"].with_suffix(".ann")
+        record = SourceRecord(id, file=str(file))
         records.append(record)
-        if not file.is_file():
+        if ".ann" not in files:
             record.is_labelled, record.left_out = False, ((NOT_ANNOTATED, ""),)
             continue
         try:
-            record.text = read_text(file.with_suffix(".txt")).rstrip()
+            record.text = read_text(files.get(".txt") or file.with_suffix(".txt")).rstrip()
             _parse(read_text(file), record)
         except (RecordError, InputError) as error:
             record.report(str(error).removeprefix(f"{file}: "))
     return records
 
 
-def _files(folder: Path, suffix: str) -> Iterator[Path]:
-    found = folder.rglob(f"*{suffix}")
-    return (f for f in found if not any(p.startswith(".") for p in f.relative_to(folder).parts))
+def _documents(path: Path) -> Iterator[tuple[str, Files]]:
+    """Yield the id and the files of one document, or of each in a folder but the hidden ones."""
+    if path.is_dir():
+        for folder, subfolders, names in path.walk():
+            subfolders[:] = (name for name in subfolders if not name.startswith("."))
+            above = folder.relative_to(path).parts
+            for stem, files in _by_stem(folder, (n for n in names if not n.startswith("."))):
+                yield "/".join((*above, stem)), files
+    elif path.suffix.lower() in SUFFIXES:
+        beside = map(path.with_suffix, (path.suffix, *SUFFIXES, *map(str.upper, SUFFIXES)))
+        yield from _by_stem(path.parent, (file.name for file in beside if file.is_file()))
+
+
+def _by_stem(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, Files]]:
+    # Of a.TXT and a.txt, the second is kept.
+    parts = sorted((n[:-4], n[-4:].lower(), n) for n in names if n.lower().endswith(SUFFIXES))
+    for stem, group in groupby(parts, itemgetter(0)):
+        yield stem, {suffix: folder / name for _, suffix, name in group}
 
 
 def _parse(annotations: str, record: SourceRecord) -> None:
