@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from ece_bench.report.model_row import ModelRow
@@ -37,6 +37,25 @@ def origin_notes(rows: Sequence[ModelRow], shown_elsewhere: Collection[str] = ()
         for recipe, labels in zip(recipes, members, strict=True)
     ]
     return [*notes, f"Training differs: {'; '.join(parts)}."]
+
+
+def corpus_notes(models: Iterable[Mapping[str, ModelRow]]) -> list[str]:
+    """Return a note if a model, given as its rows by corpus, was not trained alike on all.
+
+    Encoders and cuts follow from the corpus, so only the training settings count.
+    """
+    parts: dict[str, dict[str, None]] = defaultdict(dict)
+    for rows in models:
+        recipes = {
+            corpus: {k: v for k, v in _recipe(row).items() if k.startswith(("name", "training."))}
+            for corpus, row in rows.items()
+            if row.profile and row.proper_name.has_encoder
+        }
+        for corpus, recipe in recipes.items():
+            if any(other != recipe for other in recipes.values()):
+                parts[_distinguish(recipe, list(recipes.values()))][corpus] = None
+    listed = "; ".join(f"{recipe} on {', '.join(corpora)}" for recipe, corpora in parts.items())
+    return [f"Training differs between corpora: {listed}."] if parts else []
 
 
 def submission_notes(rows: Sequence[ModelRow]) -> list[str]:

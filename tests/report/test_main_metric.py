@@ -138,6 +138,20 @@ def test_all_corpora_in_one_table(tmp_path):
     carries, does_not = table.notes[0].split(" It is not shown to ")
     assert carries.endswith("between ECE-CCKS and SCITE.")
     assert does_not == "between ECE-CCKS and PHEE; SCITE and PHEE."
+    assert not [note for note in table.notes if "Training differs" in note]
+
+
+def test_the_table_of_all_corpora_says_where_training_differs(tmp_path):
+    fixed = {**PROFILE["training"], "epochs": 12, "patience": None}
+    for model in ("dualcor", "casece"):
+        write_row(tmp_path, model, 1)
+        write_row(tmp_path, model, 1, config={"profile": {**PROFILE, "training": fixed}}, **SCITE)
+        whole_texts = {"profile": {**PROFILE, "first_segment": False}}
+        write_row(tmp_path, model, 1, config=whole_texts, **on_corpus("phee", "ece"))
+    assert tables(tmp_path)["corpora"].notes[-1] == (
+        "Training differs between corpora: compact with early stopping on ECE-CCKS, PHEE; "
+        "compact with 12 fixed epochs on SCITE."
+    )
 
 
 def test_a_model_may_name_its_own_encoder(tmp_path):

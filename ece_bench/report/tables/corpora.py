@@ -11,7 +11,7 @@ from ece_bench.report.analysis import Analysis
 from ece_bench.report.leaderboard import distinct_labels, ranked
 from ece_bench.report.model_row import ModelRow
 from ece_bench.report.names import dataset_name
-from ece_bench.report.recipes import submission_notes
+from ece_bench.report.recipes import corpus_notes, submission_notes
 from ece_bench.report.tables import layout
 from ece_bench.report.tables.significance import p_phrase
 from ece_bench.report.tables.table import NO_VALUE, NOT_RUN, Column, Entry, Section, Table, number
@@ -29,20 +29,20 @@ def corpora_table(boards: Sequence[Analysis]) -> Table | None:
     if len(boards) < 2:
         return None
     names = [dataset_name(board.group.dataset) for board in boards]
-    models: dict[_Model, ModelRow] = {}
+    models: dict[_Model, dict[str, ModelRow]] = {}
     lines: dict[_Model, list[Entry]] = {}
     means: list[dict[_Model, float]] = [{} for _ in boards]
     for column, board in enumerate(boards):
         board = replace(board, requested_metrics=(board.main_metric,))
         for rank, row in ranked(board, board.main_metric):
             model, f1 = _identity(row, board), board.f1(row, board.main_metric)
-            models.setdefault(model, replace(row, chosen_label=""))
+            models.setdefault(model, {})[names[column]] = row
             entry = layout.mean_and_deviation(f1)
             line = lines.setdefault(model, [NOT_RUN] * len(boards))
             line[column] = replace(entry, bold=rank == 1, remark=f"#{rank}" if rank else "")
             means[column] |= {model: f1.mean()} if rank else {}
 
-    rows = list(models.values())
+    rows = [replace(next(iter(found.values())), chosen_label="") for found in models.values()]
     scores = [
         [
             Entry(
@@ -72,6 +72,7 @@ def corpora_table(boards: Sequence[Analysis]) -> Table | None:
             layout.MEAN_NOTE,
             "# is the rank on that corpus. The correlation is Kendall's tau over the n models that "
             "two corpora share: 1 is the same order, and -1 the reverse. It needs 3 models.",
+            *corpus_notes(models.values()),
             *submission_notes(rows),
         ],
     )
