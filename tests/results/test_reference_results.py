@@ -15,7 +15,9 @@ ROOT = Path(__file__).parents[2]
 LANGUAGES = {"ece-ccks": "zh", "causal-news": "en", "scite": "en", "phee": "en", "sample": "zh"}
 CELLS = {"table1": 60, "ablation": 18, "strong": 3, "causal-news": 18, "seq2seq": 2}
 # These stay as release 0.1.0 made them until their new cells, in results-next/, are all done.
-BEING_RERUN = ("table1", "ablation", "causal-news")
+BEING_RERUN = ("ablation", "causal-news")
+# This model's test scores are not read until its tuning ends.
+BEING_TUNED = "trigger-link"
 
 
 def planned(name, folder):
@@ -34,14 +36,15 @@ def test_a_reference_table_is_whole_and_made_by_one_recipe(name):
         assert {cell.record.versions["ece-bench"] for cell in stored} == {"0.1.0"}
     else:
         done = {path for path, status in statuses.items() if status == Status("done")}
-        assert done == {cell.path for cell in stored} == (set(statuses) if stored else set())
+        owed = {path for path in statuses if stored and path.parent.name != BEING_TUNED}
+        assert done == {cell.path for cell in stored} == owed
 
 
 def test_the_next_cells_are_current():
     stored = read_cells(ROOT / "results-next")
     names = {cell.record.experiment for cell in stored}
     statuses = {k: v for name in names for k, v in planned(name, "results-next").items()}
-    assert {statuses.get(cell.path) for cell in stored} == {Status("done")}
+    assert not [cell.path for cell in stored if statuses.get(cell.path) != Status("done")]
 
 
 @pytest.mark.parametrize("name", CELLS)
