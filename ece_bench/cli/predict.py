@@ -1,6 +1,5 @@
 """`ece-bench predict`."""
 
-import gc
 import io
 import json
 import sys
@@ -56,7 +55,6 @@ def command(
         extractor = Extractor.load(
             model, device=device, adapter=adapter, settings=parse_assignments(assignments)
         )
-        gc.freeze()  # Else every collection, the one at exit too, would search all of torch.
     if (as_json or as_csv) and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     with progress_bar() as progress, _print_above_bar():

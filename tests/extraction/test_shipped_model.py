@@ -1,5 +1,8 @@
 """The default model, on sentences that are not among those it was trained on."""
 
+import subprocess
+import sys
+
 import pytest
 
 from ece_bench.errors import InputError
@@ -21,6 +24,14 @@ def extractor():
 
 def products(pair):
     return [[a.text for a in event.arguments if a.role == "product"] for event in pair.events]
+
+
+@pytest.mark.usefixtures("extractor")
+def test_the_command_prints_its_answer_and_nothing_else():
+    command = [sys.executable, "-m", "ece_bench", "predict", "--text", README_SENTENCE]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert "Pair 1" in result.stdout
+    assert result.stderr == ""
 
 
 def test_it_is_at_most_ten_megabytes():
