@@ -137,7 +137,9 @@ def differences(
     Wilcoxon's test pairs their common seeds.
     """
     paired = [f1 - other.by_seed[s] for s, f1 in first.by_seed.items() if s in other.by_seed]
-    resampled = np.round(first.resampled - other.resampled_again, DECIMALS)
+    # The leader takes the first draw of seeds, so that swapping the systems only turns the sign.
+    ahead, behind = first.resampled - other.resampled_again, first.resampled_again - other.resampled
+    resampled = np.round(np.where(first.mean >= other.mean, ahead, behind), DECIMALS)
     low, high = interval(resampled)
     rarer_side = np.minimum((resampled <= 0).sum(axis=0), (resampled >= 0).sum(axis=0))
     return {

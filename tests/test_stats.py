@@ -113,6 +113,15 @@ def test_any_two_systems_of_one_bootstrap_can_be_compared():
     )
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_swapping_two_systems_only_turns_the_sign(seed):
+    systems = simulate(np.random.RandomState(seed), 0.02, seeds=3, texts=30)
+    a, b = stats.multi_bootstrap(systems, 200)
+    gap, swapped = stats.differences(a, b)["ece"], stats.differences(b, a)["ece"]
+    assert gap.bootstrap_p == swapped.bootstrap_p
+    assert (gap.low, gap.high) == pytest.approx((-swapped.high, -swapped.low))
+
+
 def test_an_unknown_metric_has_no_difference_and_leaves_the_others_alone():
     systems = simulate(np.random.RandomState(5), 0.02, seeds=3, texts=30)
     expected = stats.differences(*stats.multi_bootstrap(systems, 200))
