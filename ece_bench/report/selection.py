@@ -1,15 +1,17 @@
 """Finding the rows that a user names, in their own results or in the reference results."""
 
+import logging
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
 from ece_bench.data import Dataset, load_dataset
 from ece_bench.errors import InputError, unknown_name
+from ece_bench.helpers.escaping import printable
 from ece_bench.report import paper
 from ece_bench.report.groups import checked_row, experiment_folder
 from ece_bench.report.model_row import ModelRow
@@ -22,6 +24,8 @@ from ece_bench.results.reference import is_reference, reference_folder
 REFERENCE = "reference"
 # Among reference rows of one name, those with these qualifiers are preferred, in this order.
 _PREFERRED = (paper.MAIN.experiment, "compact")
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -95,19 +99,27 @@ def select_rows(
     matches = {name: [row for row in stored if row.answers_to(name)] for name, _ in wanted}
     loaded = None if dataset is None else _own_dataset(dataset, stored)
     dataset = loaded.name if loaded else str(dataset or _only_dataset(matches))
+    candidates = {name: _candidates(name, found, dataset) for name, found in matches.items()}
     rows = []
     for name, label in wanted:
-        found = _only_row(name, matches[name], dataset)
+        found = _only_row(name, candidates)
+        if not found.is_reference and any(
+            row.is_reference and row.data.name == dataset for row in matches[name]
+        ):
+            logger.warning(
+                "%s is your own row. The reference results' is %s/%s.",
+                *map(printable, (name, REFERENCE, name)),
+            )
         row = checked_row(found.model, list(found.cells)).on_split("test")
         rows.append(replace(row.with_dataset(loaded), name=name, chosen_label=label))
-    for first, second in combinations(rows, 2):
+    for first, second in combinations(sorted(rows, key=lambda r: r.records[0].format_version), 2):
         both = f"{first.name} and {second.name}"
         if first.cells[0].path == second.cells[0].path:
             raise InputError(f"{both} are the same row. Name it once.")
         if changes := data_differences(first.records[0].data, second.records[0].data):
             raise InputError(
                 f"{both} were run on different versions of {dataset} ({'; '.join(changes)}), "
-                "so they cannot share a table."
+                "so they cannot share a table. Run the older one again."
             )
     labels = [row.label for row in rows]
     return [
@@ -176,7 +188,8 @@ def _only_dataset(matches: dict[str, list[StoredRow]]) -> str:
     return choices.pop()
 
 
-def _only_row(name: str, matches: Sequence[StoredRow], dataset: str) -> StoredRow:
+def _candidates(name: str, matches: Sequence[StoredRow], dataset: str) -> list[StoredRow]:
+    """Return the tested rows that `name` may mean: the folder's, or else the reference ones."""
     rows = [row for row in matches if row.data.name == dataset]
     if not rows:
         others = ", ".join(sorted({row.data.name for row in matches}))
@@ -187,14 +200,25 @@ def _only_row(name: str, matches: Sequence[StoredRow], dataset: str) -> StoredRo
         has_reference = in_folder and len(in_folder) < len(rows)
         instead = f", or name {REFERENCE}/{name}" if has_reference else ""
         raise InputError(f"{name} has only dev scores. Run it without --dev-only{instead}.")
-    tested = [row for row in tested if row.full_name == name] or tested
+    return [row for row in tested if row.full_name == name] or tested
+
+
+def _only_row(name: str, candidates: Mapping[str, Sequence[StoredRow]]) -> StoredRow:
+    tested = candidates[name]
     if all(row.is_reference for row in tested):
+        # An ablation is set beside the full model of its own experiment.
+        others = [rows for key, rows in candidates.items() if key != name and rows[0].is_reference]
+        tested = [row for row in tested if all(_has_sibling(row, o) for o in others)] or tested
         for qualifier in _PREFERRED:
             tested = [row for row in tested if qualifier in row.qualifiers] or tested
     if len(tested) > 1:
         choices = "; ".join(row.full_name for row in tested)
         raise InputError(f"Several rows are named {name}. Choose one: {choices}.")
     return tested[0]
+
+
+def _has_sibling(row: StoredRow, others: Sequence[StoredRow]) -> bool:
+    return any(other is not row and other.qualifiers == row.qualifiers for other in others)
 
 
 def _is_in_folder(row: StoredRow) -> bool:

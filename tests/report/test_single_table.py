@@ -61,10 +61,14 @@ def test_rows_have_the_chosen_order_labels_and_stored_scores(reference, tmp_path
     assert "cet f1" not in found[1]
 
 
-def test_the_default_folder_comes_before_the_reference_results(tmp_path):
+def test_the_default_folder_comes_before_the_reference_results(tmp_path, caplog):
     assert column("seeds", "dualcor") == ["6"]
+    assert not caplog.messages
     write_row(tmp_path / "results", "dualcor", 2)
     assert column("seeds", "dualcor,reference/dualcor") == ["2", "6"]
+    assert caplog.messages == [
+        "dualcor is your own row. The reference results' is reference/dualcor."
+    ]
     assert len(set(column("label", "dualcor,reference/dualcor"))) == 2
 
 
@@ -73,6 +77,14 @@ def test_reference_rows_default_to_table1_and_can_be_qualified(reference):
         rows = "dualcor,ablation/dualcor,dualcor-no-inter,pair-first,strong/pair-first"
         assert column("seeds", rows, folder) == ["6", "3", "3", "6", "3"]
     assert column("seeds", "dualcor", dataset="news") == ["2"]
+
+
+def test_reference_rows_come_from_one_experiment_if_it_has_them_all(tmp_path):
+    write_row(tmp_path, "mine", 1, config=OWN)
+    assert column("seeds", "dualcor,dualcor-no-inter,mine", tmp_path) == ["3", "3", "1"]
+    assert column("seeds", "dualcor,dualcor-no-inter,plmee") == ["6", "3", "6"]
+    assert column("seeds", "dualcor,ablation/dualcor") == ["6", "3"]
+    assert column("seeds", "pair-first,strong/pair-first") == ["6", "3"]
 
 
 def test_a_users_namesakes_are_never_chosen_silently(tmp_path):
