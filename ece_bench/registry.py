@@ -65,6 +65,10 @@ class ModelEntry:
             stored[key].sort(key=str)
         return masked(stored)
 
+    def changed_settings(self, values: dict[str, Any]) -> list[str]:
+        """List the settings that do not have their defaults."""
+        return list(self.configure(values).model_dump(exclude_defaults=True))
+
     def implied_settings(self, values: dict[str, Any]) -> list[str]:
         """List the settings that have the value which a cell from before them is taken to have."""
         config, former = self.configure(values), self.config_class.former_values

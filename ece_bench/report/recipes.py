@@ -6,18 +6,44 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from ece_bench.report.model_row import ModelRow
+from ece_bench.report.names import built_in_models
+from ece_bench.version import __version__
 
 _KEYS_SHOWN = 2
 Recipe = Mapping[str, Any]
 
 
 def origin_notes(rows: Sequence[ModelRow], shown_elsewhere: Collection[str] = ()) -> list[str]:
-    """Return the descriptions of imported rows, and a note if the rows were trained differently.
+    """Return what a reader must know of how the rows were made, beyond their names.
 
     `shown_elsewhere` holds the profile keys that the table gives in some other way.
     """
     notes = [f"{row.label}: {row.description.rstrip('.')}." for row in rows if row.description]
     notes += submission_notes(rows)
+    notes += filter(None, map(_settings_note, rows))
+    return [*notes, *_selection_notes(rows), *_training_notes(rows, shown_elsewhere)]
+
+
+def _settings_note(row: ModelRow) -> str | None:
+    """Say so if a row has a built-in model's plain name, but not its default settings."""
+    if row.model != row.adapter or row.model not in built_in_models() or not row.cells:
+        return None
+    record = row.records[0]
+    changes = [f"{key}={record.config.settings.get(key)}" for key in record.changed_settings]
+    # Models with no encoder name a server or a folder in their settings.
+    is_shown = changes and row.proper_name.has_encoder
+    return f"{row.label} was run with {', '.join(changes)}." if is_shown else None
+
+
+def _selection_notes(rows: Sequence[ModelRow]) -> list[str]:
+    """A leaderboard pools cells from before and after a dataset's main metric changed."""
+    older = [row.label for row in rows if row.cells and row.records[0].data.main_metric == "ece"]
+    is_mixed = 0 < len(older) < sum(bool(row.cells) for row in rows)
+    return [f"Selected on dev by ECE F1, and not by Pair F1: {', '.join(older)}."] * is_mixed
+
+
+def _training_notes(rows: Sequence[ModelRow], shown_elsewhere: Collection[str]) -> list[str]:
+    """Say how the rows' training differs or, if it is alike, that an earlier release did it."""
     trained = [row for row in rows if row.profile and row.proper_name.has_encoder]
     shown = {*shown_elsewhere, *_keys_in_labels(trained)}
     by_recipe = defaultdict(list)
@@ -25,7 +51,11 @@ def origin_notes(rows: Sequence[ModelRow], shown_elsewhere: Collection[str] = ()
         recipe = {key: value for key, value in _recipe(row).items() if key not in shown}
         by_recipe[json.dumps(recipe, sort_keys=True)].append(row.label)
     if len(by_recipe) < 2:
-        return notes
+        releases = {row.records[0].versions.get("ece-bench", __version__) for row in trained}
+        if not trained or __version__ in releases or not all(r.follows_profile for r in trained):
+            return []
+        duration = _duration(trained[0].profile)
+        return [f"Trained by ECE-Bench {' and '.join(sorted(releases))}, with {duration}."]
     # The largest group comes last, where it need not be listed.
     groups = sorted(by_recipe.items(), key=lambda group: len(group[1]))
     recipes = [json.loads(recipe) for recipe, _ in groups]
@@ -36,7 +66,7 @@ def origin_notes(rows: Sequence[ModelRow], shown_elsewhere: Collection[str] = ()
         f"{_distinguish(recipe, recipes)} for {labels}"
         for recipe, labels in zip(recipes, members, strict=True)
     ]
-    return [*notes, f"Training differs: {'; '.join(parts)}."]
+    return [f"Training differs: {'; '.join(parts)}."]
 
 
 def corpus_notes(models: Iterable[Mapping[str, ModelRow]]) -> list[str]:

@@ -131,6 +131,8 @@ class RunRecord(BaseModel):
     declaration: Declaration | None = None
     seed: int
     config: CellConfig
+    # The settings that did not have their defaults.
+    changed_settings: list[str] = []
     # The settings in which this cell equals one that was made before they existed.
     implied_settings: list[str] = []
     # By path from the model's folder, the digest of each file that it imported dynamically.

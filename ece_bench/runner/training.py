@@ -96,6 +96,7 @@ def train_cell(
         grid=cell.grid,
         seed=seed,
         config=config,
+        changed_settings=entry.changed_settings(cell.settings),
         implied_settings=entry.implied_settings(cell.settings),
         dynamic_sources=imports.dynamic_sources(config.sources),
         data=data,

@@ -8,8 +8,10 @@ import pytest
 
 from ece_bench.report import build_report, build_table, compare, render_table, summary_table
 from ece_bench.report.figures import plots
+from ece_bench.report.leaderboard import find_boards
 from ece_bench.report.model_row import ModelRow
 from ece_bench.report.names import built_in_models, model_name
+from ece_bench.report.tables.leaderboard import leaderboard_table
 from ece_bench.results.reading import read_cells
 from ece_bench.results.record import GridPoint
 from tests.report.factory import PROFILE, on_corpus, write_row
@@ -152,6 +154,14 @@ def test_the_table_of_all_corpora_says_where_training_differs(tmp_path):
         "Training differs between corpora: compact with early stopping on ECE-CCKS, PHEE; "
         "compact with 12 fixed epochs on SCITE."
     )
+
+
+def test_a_leaderboard_names_the_rows_that_another_metric_selected(tmp_path):
+    write_row(tmp_path, "casece", 2, **on_corpus("scite", "ece") | {"experiment": "old"})
+    write_row(tmp_path, "dualcor", 2, **SCITE)
+    (board,) = find_boards(c.analysis for c in build_report(tmp_path) if c.analysis)
+    note = "Selected on dev by ECE F1, and not by Pair F1: CasECE."
+    assert note in leaderboard_table(board, "pair").notes
 
 
 def test_a_model_may_name_its_own_encoder(tmp_path):

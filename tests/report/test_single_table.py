@@ -173,6 +173,20 @@ def test_each_row_says_how_it_was_made(tmp_path):
     assert "Training differs" not in render_table(build_table(["dualcor", "plmee"]))
 
 
+def test_a_built_in_model_with_other_settings_says_so(tmp_path, cli):
+    options = "--models", "dualcor", "--set", "training.epochs=1", "--set", "training.min_steps=1"
+    cli("run", "demo", *options, "--set", "fusion=addition", "--set", "intra=true")
+    assert "DualCor was run with fusion=addition." in build_table(["dualcor"]).notes
+
+
+def test_a_table_names_the_earlier_release_that_trained_it(tmp_path):
+    older = {"config": {"profile": FIXED_EPOCHS}, "versions": {"ece-bench": "0.1.0"}}
+    write_row(tmp_path, "casece", 2, **older)
+    note = "Trained by ECE-Bench 0.1.0, with 12 fixed epochs."
+    assert note in build_table(["casece"], tmp_path).notes
+    assert note not in build_table(["plmee"], tmp_path).notes
+
+
 def test_a_model_with_its_own_loop_is_not_said_to_have_the_profiles_training(tmp_path):
     own_loop = {"precision": None}
     write_row(tmp_path, "loop", 1, config=OWN, training=own_loop)
