@@ -13,7 +13,7 @@ from ece_bench.runner.plan import experiment_cells
 
 ROOT = Path(__file__).parents[2]
 LANGUAGES = {"ece-ccks": "zh", "causal-news": "en", "scite": "en", "phee": "en", "sample": "zh"}
-CELLS = {"table1": 60, "ablation": 18, "strong": 3, "causal-news": 27, "seq2seq": 2}
+CELLS = {"table1": 60, "ablation": 18, "strong": 3, "causal-news": 27, "scite": 27, "seq2seq": 2}
 # These stay as release 0.1.0 made them until their new cells, in results-next/, are all done.
 BEING_RERUN = ("ablation",)
 # This model's test scores are not read until its tuning ends.
