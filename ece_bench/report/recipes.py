@@ -36,7 +36,7 @@ def _settings_note(row: ModelRow) -> str | None:
 
 
 def _selection_notes(rows: Sequence[ModelRow]) -> list[str]:
-    """A leaderboard pools cells from before and after a dataset's main metric changed."""
+    """Name the rows that ECE F1 selected, where a leaderboard pools them with newer ones."""
     older = [row.label for row in rows if row.cells and row.records[0].data.main_metric == "ece"]
     is_mixed = 0 < len(older) < sum(bool(row.cells) for row in rows)
     return [f"Selected on dev by ECE F1, and not by Pair F1: {', '.join(older)}."] * is_mixed
@@ -51,11 +51,7 @@ def _training_notes(rows: Sequence[ModelRow], shown_elsewhere: Collection[str]) 
         recipe = {key: value for key, value in _recipe(row).items() if key not in shown}
         by_recipe[json.dumps(recipe, sort_keys=True)].append(row.label)
     if len(by_recipe) < 2:
-        releases = {row.records[0].versions.get("ece-bench", __version__) for row in trained}
-        if not trained or __version__ in releases or not all(r.follows_profile for r in trained):
-            return []
-        duration = _duration(trained[0].profile)
-        return [f"Trained by ECE-Bench {' and '.join(sorted(releases))}, with {duration}."]
+        return _release_notes(trained)
     # The largest group comes last, where it need not be listed.
     groups = sorted(by_recipe.items(), key=lambda group: len(group[1]))
     recipes = [json.loads(recipe) for recipe, _ in groups]
@@ -67,6 +63,15 @@ def _training_notes(rows: Sequence[ModelRow], shown_elsewhere: Collection[str]) 
         for recipe, labels in zip(recipes, members, strict=True)
     ]
     return [f"Training differs: {'; '.join(parts)}."]
+
+
+def _release_notes(rows: Sequence[ModelRow]) -> list[str]:
+    """Name the release that trained these rows, which share a recipe, unless it is this one."""
+    releases = {row.records[0].versions.get("ece-bench", __version__) for row in rows}
+    if not rows or __version__ in releases or not all(row.follows_profile for row in rows):
+        return []
+    duration = _duration(rows[0].profile)
+    return [f"Trained by ECE-Bench {' and '.join(sorted(releases))}, with {duration}."]
 
 
 def corpus_notes(models: Iterable[Mapping[str, ModelRow]]) -> list[str]:

@@ -112,6 +112,7 @@ def select_rows(
             )
         row = checked_row(found.model, list(found.cells)).on_split("test")
         rows.append(replace(row.with_dataset(loaded), name=name, chosen_label=label))
+    # Older rows come first, since a difference is worded as "was ..., is now ...".
     for first, second in combinations(sorted(rows, key=lambda r: r.records[0].format_version), 2):
         both = f"{first.name} and {second.name}"
         if first.cells[0].path == second.cells[0].path:
@@ -218,6 +219,7 @@ def _only_row(name: str, candidates: Mapping[str, Sequence[StoredRow]]) -> Store
 
 
 def _has_sibling(row: StoredRow, others: Sequence[StoredRow]) -> bool:
+    """Whether `others` holds another row of the same experiment and profile."""
     return any(other is not row and other.qualifiers == row.qualifiers for other in others)
 
 
