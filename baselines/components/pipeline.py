@@ -4,6 +4,7 @@ An extractor finds events, and a classifier scores every ordered pair of them.
 """
 
 from collections.abc import Mapping, Sequence
+from statistics import geometric_mean
 from typing import Any, ClassVar
 
 import numpy as np
@@ -115,9 +116,12 @@ class Pipeline(Network):
         ranked = self._predicted_events(encoded, type_logits)
         types, weights, _ = _event_tensors([[event for event, _ in row] for row in ranked], batch)
         pair_logits = self.pair_classifier(encoded.tokens, pooled, types, weights)
+        # The classifier reads a span's mean token, so it cannot tell the right edges from near
+        # misses. Under `min`, its score would often choose among them; the extractor's must count.
+        combine = geometric_mean if self.task.span_events else min
         return [
             [
-                TokenPair(cause, effect, min(causal[c][e], p_cause, p_effect))
+                TokenPair(cause, effect, combine((causal[c][e], p_cause, p_effect)))
                 for c, (cause, p_cause) in enumerate(events)
                 for e, (effect, p_effect) in enumerate(events)
                 if causal[c][e] >= self.task.floor

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -111,3 +112,18 @@ def test_a_pipelines_classifier_trains_on_wrong_spans_too():
     network.loss(Batch(instances, "cpu"))
     gold_spans, wrong_spans, wrong_types = 4, 2, 1
     assert seen[0].shape[1] == gold_spans + wrong_spans + wrong_types
+
+
+def test_a_pipelines_extractor_chooses_among_spans_that_its_classifier_finds_alike():
+    adapter = untyped("dmbert")
+    instances = adapter.training_instances(two_links(1, 0))
+    statistics = TrainingStatistics.of(instances, 1, 1, main_metric="pair", span_events=True)
+    network, right = adapter.new_network(statistics), span_pair((0, 1), (3, 3))
+    near_miss = span_pair((1, 1), (3, 3)).cause
+    ranked = [(right.cause, 0.9), (right.effect, 0.9), (near_miss, 0.4)]
+    network._predicted_events = lambda *_: [ranked]
+    causal = torch.tensor([[[0, 0.30, 0], [0, 0, 0], [0, 0.31, 0]]])
+    network.pair_classifier.forward = lambda *_: causal.logit()
+    (candidates,) = network.candidates(Batch(instances, "cpu"))
+    (kept,) = network.decode(candidates, {"pair": 0.2, "argument": 0.5})
+    assert kept.events == right.events
