@@ -20,8 +20,8 @@ BEING_RERUN = ("ablation",)
 BEING_TUNED = "trigger-link"
 
 
-def planned(name, folder):
-    experiment = load_experiment(name)
+def planned(name, folder, **changes):
+    experiment = load_experiment(name).model_copy(update=changes)
     cells = experiment_cells(experiment, ROOT / folder / name, LANGUAGES[experiment.dataset])
     return {cell.path: cell_status(cell) for cell in cells}
 
@@ -42,8 +42,9 @@ def test_a_reference_table_is_whole_and_made_by_one_recipe(name):
 
 def test_the_next_cells_are_current():
     stored = read_cells(ROOT / "results-next")
-    names = {cell.record.experiment for cell in stored}
-    statuses = {k: v for name in names for k, v in planned(name, "results-next").items()}
+    statuses = {}
+    for name, profile in {(cell.record.experiment, cell.record.profile) for cell in stored}:
+        statuses |= planned(name, "results-next", profile=profile)
     assert not [cell.path for cell in stored if statuses.get(cell.path) != Status("done")]
 
 
