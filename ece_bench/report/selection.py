@@ -207,6 +207,9 @@ def _candidates(name: str, matches: Sequence[StoredRow], dataset: str) -> list[S
 def _only_row(name: str, candidates: Mapping[str, Sequence[StoredRow]]) -> StoredRow:
     tested = candidates[name]
     if all(row.is_reference for row in tested):
+        # A user's rows are set beside those of their profile.
+        own = {rows[0].qualifiers[-1] for rows in candidates.values() if not rows[0].is_reference}
+        tested = [row for row in tested if own == {row.qualifiers[-1]}] or tested
         # An ablation is set beside the full model of its own experiment.
         others = [rows for key, rows in candidates.items() if key != name and rows[0].is_reference]
         tested = [row for row in tested if all(_has_sibling(row, o) for o in others)] or tested

@@ -87,6 +87,13 @@ def test_reference_rows_come_from_one_experiment_if_it_has_them_all(tmp_path):
     assert column("seeds", "pair-first,strong/pair-first") == ["6", "3"]
 
 
+def test_reference_rows_follow_the_profile_of_the_users_rows(tmp_path):
+    write_row(tmp_path, "mine", 1, profile="strong", config=OWN)
+    write_row(tmp_path, "other", 2, config=OWN)
+    assert column("seeds", "pair-first,plmee,mine", tmp_path) == ["3", "6", "1"]
+    assert column("seeds", "pair-first,mine,other", tmp_path) == ["6", "1", "2"]
+
+
 def test_a_users_namesakes_are_never_chosen_silently(tmp_path):
     write_row(tmp_path, "mine", 1)
     write_row(tmp_path, "mine", 2, profile="paper")
