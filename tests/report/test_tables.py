@@ -4,6 +4,7 @@ from statistics import fmean, stdev
 
 import pytest
 
+from ece_bench.config.loading import load_profile
 from ece_bench.errors import InputError
 from ece_bench.report import build_report, paper, summary_table
 from ece_bench.report.names import model_name
@@ -110,6 +111,13 @@ def test_published_figures_stand_beside_the_released_scorer(partial, report):
     assert line(report["table1-compact-main"], "mine")["EAE F1"].text != f"{released:.2f}"
     assert line(table, "dualcor")["ECE published"].text == "46.63"
     assert "BERT-base, fine-tuned; ours is BERT-base, frozen" in " ".join(table.notes)
+
+
+def test_fine_tuned_rows_name_what_differs_from_the_published_recipe(tmp_path):
+    profile = load_profile("paper").for_language("zh").model_dump(mode="json")
+    write_row(tmp_path, "dualcor", 1, profile="paper", config={"profile": profile})
+    notes = " ".join(tables(tmp_path)["table1-paper-published"].notes)
+    assert "are the published ones, except for training.thresholds." in notes
 
 
 @pytest.mark.parametrize("table", [paper.MAIN, paper.ENCODERS, paper.SUBSETS])

@@ -86,8 +86,10 @@ def _ours_and_published(
 def _profile_note(group: Group) -> str:
     rows = [row for row in group.finished_rows if row.proper_name.has_encoder]
     setting = paper.setting(group.experiment).items()
-    if rows and all(row.profile.get(key) == value for row in rows for key, value in setting):
-        return "The encoder and training recipe are the published ones."
+    changed = [key for key, value in setting if any(row.profile.get(key) != value for row in rows)]
+    if rows and not any(key.startswith("encoder.") for key in changed):
+        but = f", except for {', '.join(changed)}" if changed else ""
+        return f"The encoder and training recipe are the published ones{but}."
     ours = " or ".join(dict.fromkeys(row.encoder for row in rows or group.finished_rows))
     recipe = ", with another training recipe" if any(row.profile for row in rows) else ""
     return f"Their encoder is {paper.encoder()}; ours is {ours}{recipe}."
