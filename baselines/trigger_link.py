@@ -140,11 +140,14 @@ class TriggerLinkNetwork(Network):
         if not gold:
             return loss
 
-        regions = [gold_regions(p, batch.length, self.task.span_events) for p in gold.values()]
         links = [link for link, pairs in gold.items() for _ in pairs]
-        own = triggers.grids(links, batch).where(
-            batch.tensor(np.concatenate(regions)), MASKED_LOGIT
-        )
+        grids = triggers.grids(links, batch)
+
+        def within(regions: Sequence[np.ndarray]) -> Tensor:
+            return grids.where(batch.tensor(np.concatenate(regions)), MASKED_LOGIT)
+
+        regions = [gold_regions(p, batch.length, self.task.span_events) for p in gold.values()]
+        own = within(regions)
         taken = batch.tensor(np.stack([region.any(0) for region in regions]))
         outside = triggers.grids(list(gold), batch).masked_fill(taken, MASKED_LOGIT)
         # Where pairs divide a grid, each needs a link in its region, and no link lies outside them.
@@ -152,6 +155,9 @@ class TriggerLinkNetwork(Network):
         loss = loss + (functional.softplus(-own.logsumexp((1, 2))) * is_part).sum()
         negatives = outside if self.task.span_events else outside.logsumexp((1, 2))
         loss = loss + functional.softplus(negatives).sum()
+        if self.task.span_events:
+            # Marks that end where the gold spans do would show the pointer its answer.
+            own = within([gold_regions(p, batch.length, span_events=False) for p in gold.values()])
         rows = [(link[0], pair) for link, pairs in gold.items() for pair in pairs]
         return loss + self.arguments.loss(self.marked_rows(encoded, rows, own, batch), batch)
 
@@ -201,6 +207,7 @@ class TriggerLink(SchemeAdapter):
 
     Config = TriggerLinkConfig
     network = TriggerLinkNetwork
+    version = "2"
 
     def through_scheme(self, instance: Instance) -> list[TokenPair]:
         may_share = self.context.main_metric == "pair"

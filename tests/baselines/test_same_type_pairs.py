@@ -25,6 +25,13 @@ def untyped(model, main_metric="pair", **changes):
     return build(model, labels=UNTYPED, language="en", changes=changes, main_metric=main_metric)
 
 
+def span_network(model, examples):
+    adapter = untyped(model)
+    instances = adapter.training_instances(examples)
+    statistics = TrainingStatistics.of(instances, 1, 1, main_metric="pair", span_events=True)
+    return adapter.new_network(statistics), instances
+
+
 def pair_f1(examples, predicted):
     return summarise(count_texts([example.pairs for example in examples], predicted))["pair"]["f1"]
 
@@ -104,10 +111,7 @@ def test_layers_keep_every_span_and_only_the_last_may_overlap(places, count):
 
 
 def test_a_pipelines_classifier_trains_on_wrong_spans_too():
-    adapter, examples = untyped("dmbert"), two_links(4, 0)
-    instances = adapter.training_instances(examples)
-    statistics = TrainingStatistics.of(instances, 1, 1, main_metric="pair", span_events=True)
-    network, seen = adapter.new_network(statistics), []
+    (network, instances), seen = span_network("dmbert", two_links(4, 0)), []
     network.pair_classifier.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[2]))
     network.loss(Batch(instances, "cpu"))
     gold_spans, wrong_spans, wrong_types = 4, 2, 1
@@ -115,10 +119,8 @@ def test_a_pipelines_classifier_trains_on_wrong_spans_too():
 
 
 def test_a_pipelines_extractor_chooses_among_spans_that_its_classifier_finds_alike():
-    adapter = untyped("dmbert")
-    instances = adapter.training_instances(two_links(1, 0))
-    statistics = TrainingStatistics.of(instances, 1, 1, main_metric="pair", span_events=True)
-    network, right = adapter.new_network(statistics), span_pair((0, 1), (3, 3))
+    network, instances = span_network("dmbert", two_links(1, 0))
+    right = span_pair((0, 1), (3, 3))
     near_miss = span_pair((1, 1), (3, 3)).cause
     ranked = [(right.cause, 0.9), (right.effect, 0.9), (near_miss, 0.4)]
     network._predicted_events = lambda *_: [ranked]
@@ -127,3 +129,14 @@ def test_a_pipelines_extractor_chooses_among_spans_that_its_classifier_finds_ali
     (candidates,) = network.candidates(Batch(instances, "cpu"))
     (kept,) = network.decode(candidates, {"pair": 0.2, "argument": 0.5})
     assert kept.events == right.events
+
+
+def test_trigger_links_pointer_is_not_shown_the_gold_spans():
+    text = "long heat waves cause very dry fields"
+    golds = [((0, 15), (22, 37)), ((5, 9), (31, 37))]
+    pairs = [CausalPair(*(span_event(text, *span) for span in gold)) for gold in golds]
+    network, instances = span_network("trigger-link", [Example("1", text, (p,)) for p in pairs])
+    seen = []
+    network.arguments.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0].tokens))
+    network.eval().loss(Batch(instances, "cpu"))
+    torch.testing.assert_close(*seen[0])
