@@ -42,7 +42,9 @@ def ranked(board: Analysis, metric: str) -> list[tuple[int | None, ModelRow]]:
 def distinct_labels(rows: Sequence[ModelRow]) -> list[str]:
     """Return the rows' labels, with their profiles or else their names where those are needed."""
     labels = [row.label for row in rows]
-    for qualifiers in ([row.records[0].profile for row in rows], [row.name for row in rows]):
+    # A bare "(paper)" would read as a published figure.
+    profiles = [f"{row.records[0].profile} profile" for row in rows]
+    for qualifiers in (profiles, [row.name for row in rows]):
         labels = [
             f"{row.label} ({qualifier})" if labels.count(label) > 1 else label
             for row, label, qualifier in zip(rows, labels, qualifiers, strict=True)

@@ -72,7 +72,7 @@ def test_a_board_pools_the_experiments_on_one_corpus(tmp_path):
     assert {row.label: len(row.cells) for row in found[0].group.rows} == {
         "DualCor (table1-compact/dualcor)": 3,
         "DualCor (longer-compact/dualcor)": 1,
-        "DualCor (paper)": 1,
+        "DualCor (paper profile)": 1,
         "theirs": 2,
     }
 

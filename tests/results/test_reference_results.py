@@ -28,7 +28,8 @@ def planned(name, folder, **changes):
 
 @pytest.mark.parametrize("name", sorted(built_in("experiment")))
 def test_a_reference_table_is_whole_and_made_by_one_recipe(name):
-    stored, statuses = read_cells(ROOT / "results" / name), planned(name, "results")
+    stored = read_cells(ROOT / "results" / name / load_experiment(name).profile)
+    statuses = planned(name, "results")
     assert len(stored) == CELLS.get(name, 0)
     for cell in stored:
         cell.check_files()
@@ -40,11 +41,12 @@ def test_a_reference_table_is_whole_and_made_by_one_recipe(name):
         assert done == {cell.path for cell in stored} == owed
 
 
-def test_the_next_cells_are_current():
-    stored = read_cells(ROOT / "results-next")
-    statuses = {}
+@pytest.mark.parametrize("folder", ["results-next", "results/table1/paper"])
+def test_the_cells_of_unfinished_tables_are_current(folder):
+    stored, statuses = read_cells(ROOT / folder), {}
+    assert stored
     for name, profile in {(cell.record.experiment, cell.record.profile) for cell in stored}:
-        statuses |= planned(name, "results-next", profile=profile)
+        statuses |= planned(name, Path(folder).parts[0], profile=profile)
     assert not [cell.path for cell in stored if statuses.get(cell.path) != Status("done")]
 
 
