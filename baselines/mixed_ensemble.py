@@ -22,6 +22,7 @@ class MixedEnsemble(NeuralAdapter):
 
     Config = MixedEnsembleConfig
     network = TriggerLinkNetwork
+    version = "2"
 
     def __init__(self, config: MixedEnsembleConfig, context: Context) -> None:
         training = context.profile.training
