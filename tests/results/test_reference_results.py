@@ -45,6 +45,8 @@ def test_a_reference_table_is_whole_and_made_by_one_recipe(name):
 def test_the_cells_of_unfinished_tables_are_current(folder):
     stored, statuses = read_cells(ROOT / folder), {}
     assert stored
+    for cell in stored:
+        cell.check_files()
     for name, profile in {(cell.record.experiment, cell.record.profile) for cell in stored}:
         statuses |= planned(name, Path(folder).parts[0], profile=profile)
     assert not [cell.path for cell in stored if statuses.get(cell.path) != Status("done")]
