@@ -5,6 +5,7 @@ import torch
 
 from ece_baselines.casece import CascadeNetwork
 from ece_baselines.pair_first import PairFirstNetwork
+from ece_baselines.pair_linking import PairLinkingNetwork
 from ece_baselines.trigger_link import TriggerLinkNetwork
 from ece_bench.schema import UNTYPED
 from tests.neural import build, sample, two_links
@@ -40,5 +41,5 @@ def test_where_spans_are_events_only_models_that_link_spans_take_part(tmp_path):
     restored = build("mixed-ensemble", **options)
     restored.load(tmp_path)
     for model in (adapter, restored):
-        kinds = [TriggerLinkNetwork, CascadeNetwork, TriggerLinkNetwork]
+        kinds = [TriggerLinkNetwork, PairLinkingNetwork, CascadeNetwork]
         assert list(map(type, model.members)) == kinds
