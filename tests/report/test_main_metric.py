@@ -137,7 +137,7 @@ def test_all_corpora_in_one_table(tmp_path):
         "1.00 (n = 5, p = 0.017)",
         "-1.00 (n = 5, p = 0.017)",
     ]
-    carries, does_not = table.notes[0].split(" It is not shown to ")
+    carries, does_not = table.notes[0].split(" That is not shown ")
     assert carries.endswith("between ECE-CCKS and SCITE.")
     assert does_not == "between ECE-CCKS and PHEE; SCITE and PHEE."
     assert not [note for note in table.notes if "Training differs" in note]

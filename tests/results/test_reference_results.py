@@ -13,11 +13,19 @@ from ece_bench.runner.plan import experiment_cells
 
 ROOT = Path(__file__).parents[2]
 LANGUAGES = {"ece-ccks": "zh", "causal-news": "en", "scite": "en", "phee": "en", "sample": "zh"}
-CELLS = {"table1": 60, "ablation": 18, "strong": 3, "causal-news": 27, "scite": 27, "seq2seq": 2}
+CELLS = {
+    "table1": 60,
+    "ablation": 18,
+    "strong": 3,
+    "causal-news": 30,
+    "scite": 30,
+    "phee": 30,
+    "seq2seq": 2,
+}
 # These stay as release 0.1.0 made them until their new cells, in results-next/, are all done.
 BEING_RERUN = ("ablation",)
-# This model's test scores are not read until its tuning ends.
-BEING_TUNED = "trigger-link"
+# This row's test scores are not read until its tuning ends.
+BEING_TUNED = ROOT / "results/table1/compact/trigger-link"
 
 
 def planned(name, folder, **changes):
@@ -37,19 +45,18 @@ def test_a_reference_table_is_whole_and_made_by_one_recipe(name):
         assert {cell.record.versions["ece-bench"] for cell in stored} == {"0.1.0"}
     else:
         done = {path for path, status in statuses.items() if status == Status("done")}
-        owed = {path for path in statuses if stored and path.parent.name != BEING_TUNED}
+        owed = {path for path in statuses if stored and path.parent != BEING_TUNED}
         assert done == {cell.path for cell in stored} == owed
 
 
-@pytest.mark.parametrize("folder", ["results-next", "results/table1/paper"])
-def test_the_cells_of_unfinished_tables_are_current(folder):
-    stored, statuses = read_cells(ROOT / folder), {}
+def test_the_cells_of_unfinished_tables_are_current():
+    stored = [*read_cells(ROOT / "results-next"), *read_cells(ROOT / "results/table1/paper")]
     assert stored
     for cell in stored:
         cell.check_files()
-    for name, profile in {(cell.record.experiment, cell.record.profile) for cell in stored}:
-        statuses |= planned(name, Path(folder).parts[0], profile=profile)
-    assert not [cell.path for cell in stored if statuses.get(cell.path) != Status("done")]
+        folder = cell.path.relative_to(ROOT).parts[0]
+        statuses = planned(cell.record.experiment, folder, profile=cell.record.profile)
+        assert statuses.get(cell.path) == Status("done"), cell.path
 
 
 @pytest.mark.parametrize("name", CELLS)

@@ -116,5 +116,5 @@ def _verdict(names: Sequence[str], found: _Correlations) -> str:
     if not yes:
         return f"The ranking is not shown to carry over: no two corpora have {test}."
     return f"The ranking broadly carries over ({test}) between {yes}." + (
-        f" It is not shown to between {no}." if no else ""
+        f" That is not shown between {no}." if no else ""
     )
