@@ -20,6 +20,7 @@ CELLS = {
     "causal-news": 30,
     "scite": 30,
     "phee": 30,
+    "scite-ensemble": 3,
     "seq2seq": 2,
 }
 # These stay as release 0.1.0 made them until their new cells, in results-next/, are all done.
